@@ -96,11 +96,16 @@ func (p Params) Fit(ctx context.Context, data engine.Dataset) (*engine.Model, er
 	if err != nil {
 		return nil, err
 	}
-	output, err := task.train(engine.Phase(ctx, "weights"), hidden, data)
+	sample, err := task.designOf(ctx, hidden, task.sample)
+	defer sample.Return()
 	if err != nil {
 		return nil, err
 	}
-	report, err := task.report(engine.Phase(ctx, "validation"), hidden, output)
+	output, err := task.train(engine.Phase(ctx, "weights"), hidden, data, sample)
+	if err != nil {
+		return nil, err
+	}
+	report, err := task.report(engine.Phase(ctx, "validation"), hidden, output, sample)
 	if err != nil {
 		return nil, err
 	}

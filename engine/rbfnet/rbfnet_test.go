@@ -5,6 +5,9 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/basis/basis/engine"
 	et "github.com/basis/basis/engine/internal/enginetest"
 	"github.com/basis/basis/engine/pca"
@@ -17,6 +20,7 @@ func TestCommonChecks(t *testing.T) {
 		"classes":    {Algorithm: rbfnet.Params{Centers: 10}, Labeled: true, Random: true, Tolerance: 1e-3},
 		"targets":    {Algorithm: rbfnet.Params{Centers: 20, Placement: rbfnet.Random, RidgeRule: rbfnet.Auto, WidthRule: rbfnet.Nearest}, Targets: 2, Random: true, Anchored: true},
 		"given":      {Algorithm: rbfnet.Params{Init: et.Normal(1, 8, 6), Width: 2, Normalized: true, Ridge: new(0.1)}, Targets: 1, Anchored: true},
+		"long":       {Algorithm: rbfnet.Params{Init: et.Normal(1, 8, 6), Width: 2}, Targets: 1, Anchored: true, Rows: 17000},
 		"perceptron": {Algorithm: rbfnet.Params{Centers: 6, Solver: rbfnet.Perceptron, Epochs: 2, WidthRule: rbfnet.Textbook}, Labeled: true, Random: true, Anchored: true, Rows: 4200},
 	} {
 		subject.Weighted = true
@@ -75,6 +79,34 @@ func TestActivationsFollowTheDefinition(t *testing.T) {
 	}
 	et.Close(t, "activations", et.Apply(t, model, engine.Transform, rows.Features.Slice(0, 1)).Values.F64, want, 1e-14)
 	et.Near(t, "training_rmse", model.Report.Figures["training_rmse"], rmse(t, model, rows), 1e-12)
+}
+
+// The widths run from well conditioned, where the normal equations serve, to where only QR does.
+func TestLongDatasetsKeepTheDigitsOfQR(t *testing.T) {
+	const n, centers = 17000, 30
+	rows := engine.Rows{Features: et.Normal(1, n, 3), Targets: et.Normal(2, n, 1)}
+	for i, noise := range rows.Targets.F64 {
+		rows.Targets.F64[i] = 10 + math.Sin(rows.Features.At(i, 0)) + 1e-4*noise
+	}
+	for _, width := range []float64{0.5, 2, 3, 4, 6} {
+		for _, ridge := range []float64{0, 1e-6} {
+			model := et.Fit(t, rbfnet.Params{Init: et.Normal(3, centers, 3), Width: width, Ridge: &ridge}, rows)
+			design, wanted := mat.NewDense(n+centers, centers+1, nil), mat.NewVecDense(n+centers, slices.Concat(rows.Targets.F64, make([]float64, centers)))
+			for i, row := range slices.Collect(slices.Chunk(et.Apply(t, model, engine.Transform, rows.Features).Values.F64, centers)) {
+				design.SetRow(i, slices.Concat(row, []float64{1}))
+			}
+			for j := range centers {
+				design.Set(n+j, j, math.Sqrt(ridge))
+			}
+			var want mat.VecDense
+			et.Must(t, want.SolveVec(design, wanted))
+			got, condition := slices.Concat(model.Array("weights").Values, model.Array("bias").Values), model.Report.Figures["condition"]
+			if gap := floats.Distance(got, want.RawVector().Data, 2) / want.Norm(2); gap > 1e-15*(condition+math.Sqrt(n)) {
+				t.Errorf("width %g, ridge %g: the weights are %g from those of QR, at condition %g", width, ridge, gap, condition)
+			}
+			et.Near(t, "training_rmse", model.Report.Figures["training_rmse"], rmse(t, model, rows), 1e-10)
+		}
+	}
 }
 
 func TestWidthRules(t *testing.T) {

@@ -14,12 +14,8 @@ const (
 	PoorFit       = "poor_fit"
 )
 
-func (t *task) report(ctx context.Context, hidden *layer, output outputLayer) (engine.Report, error) {
-	design, err := t.designOf(ctx, hidden, t.sample)
-	defer design.Return()
-	if err != nil {
-		return engine.Report{}, err
-	}
+// report judges the network by the design of the sample.
+func (t *task) report(ctx context.Context, hidden *layer, output outputLayer, design linalg.Matrix) (engine.Report, error) {
 	unseen, err := t.unseen(ctx, hidden, output, design)
 	if err != nil {
 		return engine.Report{}, err

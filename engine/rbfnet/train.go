@@ -2,24 +2,20 @@ package rbfnet
 
 import (
 	"context"
-	"encoding/gob"
 	"math"
 	"slices"
 
 	"github.com/basis/basis/engine"
 	"github.com/basis/basis/engine/internal/linalg"
 	"github.com/basis/basis/engine/internal/lsq"
-	"github.com/basis/basis/engine/internal/simd"
 )
 
-func init() { gob.Register(&factorPass{}) }
-
-// train finds the output layer.
-func (t *task) train(ctx context.Context, hidden *layer, data engine.Dataset) (outputLayer, error) {
+// train finds the output layer, given the design of the sample.
+func (t *task) train(ctx context.Context, hidden *layer, data engine.Dataset, sample linalg.Matrix) (outputLayer, error) {
 	if t.params.Solver == Perceptron {
 		return t.perceptron(ctx, hidden, data)
 	}
-	factor, err := engine.Run[*lsq.Factor](ctx, data, &factorPass{Hidden: hidden, Wanted: &t.coding})
+	factor, err := t.factorize(ctx, hidden, data, sample)
 	if err != nil {
 		return outputLayer{}, err
 	}
@@ -59,34 +55,4 @@ func (t *task) penalize(ctx context.Context, factor *lsq.Factor, rows int, share
 	penalty[0] = 0
 	factor, err = factor.Penalized(ctx, penalty)
 	return factor, ridge, err
-}
-
-// factorPass reduces each block's least-squares problem.
-type factorPass struct {
-	Hidden *layer
-	Wanted *coding
-}
-
-func (p *factorPass) Map(ctx context.Context, block engine.Block) (engine.Partial, error) {
-	factor := lsq.New(1+len(p.Hidden.Widths), p.Wanted.Outputs)
-	scratch := linalg.Borrow[float64](min(block.Len(), lsq.ChunkRows), factor.Unknowns+factor.Targets)
-	defer scratch.Return()
-	for lo := 0; lo < block.Len(); lo += lsq.ChunkRows {
-		rows := block.Slice(lo, min(lo+lsq.ChunkRows, block.Len()))
-		design := scratch.RowRange(0, rows.Len())
-		if err := p.Hidden.design(ctx, design, rows, p.Wanted); err != nil {
-			return nil, err
-		}
-		weigh(design, rows.Weights)
-		if err := factor.Add(ctx, design); err != nil {
-			return nil, err
-		}
-	}
-	return factor, nil
-}
-
-func weigh(design linalg.Matrix, weights []float64) {
-	for i, w := range weights {
-		simd.Scale(design.Row(i), math.Sqrt(w))
-	}
 }

@@ -72,11 +72,10 @@ func (t *task) validate(ctx context.Context, hidden *layer) (marks, error) {
 func (t *task) quickFactor(ctx context.Context, design linalg.Matrix, rows engine.Rows) (*lsq.Factor, error) {
 	weight := float64(rows.Len())
 	if rows.Weights != nil {
-		design, weight = design.Clone(), simd.Sum(rows.Weights)
-		weigh(design, rows.Weights)
+		weight = simd.Sum(rows.Weights)
 	}
 	factor := lsq.New(design.Columns-t.Outputs, t.Outputs)
-	if err := factor.Add(ctx, design); err != nil {
+	if err := factor.Add(ctx, weighted(design, rows.Weights)); err != nil {
 		return nil, err
 	}
 	factor, _, err := t.penalize(ctx, factor, rows.Len(), weight/t.weight)

@@ -1,6 +1,6 @@
 // Package lsq solves linear least squares for any number of rows: a QR factor
 // that takes in rows and merges with others, then the SVD of that small factor.
-// It never forms the normal equations, which would lose half the digits.
+// A well-conditioned problem has a quicker way to that factor, in [Normal].
 package lsq
 
 import (
@@ -31,10 +31,16 @@ func New(unknowns, targets int) *Factor {
 
 // AddMemory returns what one factor takes while rows are added to it.
 func AddMemory(unknowns, targets int) engine.Bytes {
-	return engine.Float64s(unknowns+2*ChunkRows, unknowns+targets)
+	return engine.Float64s(unknowns+targets+2*ChunkRows, unknowns+targets)
 }
 
 func (f *Factor) matrix() linalg.Matrix { return linalg.View(f.Cells, f.Unknowns+f.Targets) }
+
+// sides returns R and QᵀB.
+func (f *Factor) sides() (r, b linalg.Matrix) {
+	m := f.matrix()
+	return m.ColumnRange(0, f.Unknowns), m.ColumnRange(f.Unknowns, m.Columns)
+}
 
 // ChunkRows is how many rows [Factor.Add] works on at a time.
 const ChunkRows = 1024
@@ -81,17 +87,17 @@ func (f *Factor) Penalized(ctx context.Context, penalty []float64) (*Factor, err
 
 // SquaredError returns |A*x - B|² for an x with a row for each unknown.
 func (f *Factor) SquaredError(x linalg.Matrix) float64 {
-	m := f.matrix()
-	residual := m.ColumnRange(f.Unknowns, m.Columns).Clone()
-	linalg.MulAdd(residual, -1, m.ColumnRange(0, f.Unknowns), x)
+	r, b := f.sides()
+	residual := b.Clone()
+	linalg.MulAdd(residual, -1, r, x)
 	return f.Misfit + simd.Dot(residual.Data, residual.Data)
 }
 
 // Substitute returns the solution if R is regular, as it is with a penalty.
 func (f *Factor) Substitute(ctx context.Context) (linalg.Matrix, error) {
-	m := f.matrix()
-	x := m.ColumnRange(f.Unknowns, m.Columns).Clone()
-	return x, linalg.SolveUpper(ctx, m.ColumnRange(0, f.Unknowns), x)
+	r, b := f.sides()
+	x := b.Clone()
+	return x, linalg.SolveUpper(ctx, r, x)
 }
 
 // Leverages returns aᵀ(AᵀA)⁻¹a for each row a, if R is regular. For a row of A,

@@ -35,17 +35,23 @@ func (f *Factor) scales(floor float64) []float64 {
 	return lengths
 }
 
+// scaled returns a copy of R with its columns divided by their scales, and the factors that did it.
+func (f *Factor) scaled(floor float64) (r linalg.Matrix, factors []float64) {
+	r, factors = f.matrix().ColumnRange(0, f.Unknowns).Clone(), f.scales(floor)
+	for j, length := range factors {
+		factors[j] = 1 / length
+	}
+	linalg.ScaleColumns(r.Data, factors)
+	return r, factors
+}
+
 // Solve returns the least-squares solution of least norm. Columns are first
 // scaled to length 1, so that their units do not decide the rank; one that is
 // shorter than floor is known to be insignificant, and is scaled as if that long.
 func (f *Factor) Solve(ctx context.Context, floor float64) (Solution, error) {
-	n, factors := f.Unknowns, f.scales(floor)
-	for j, length := range factors {
-		factors[j] = 1 / length
-	}
-	r := f.matrix().ColumnRange(0, n).Clone()
-	linalg.ScaleColumns(r.Data, factors)
-	solution := Solution{X: f.matrix().ColumnRange(n, n+f.Targets).Clone()}
+	_, b := f.sides()
+	r, factors := f.scaled(floor)
+	solution := Solution{X: b.Clone()}
 	if err := solution.find(ctx, r, f.cutoff()); err != nil {
 		return Solution{}, err
 	}

@@ -48,7 +48,7 @@ func (s solution) inertia() float64 { return simd.Sum(s.Inertia) }
 
 // lloyd moves each center to the mean of its rows until the centers settle.
 func (s solver) lloyd(ctx context.Context, centers linalg.Matrix) (found solution, err error) {
-	step, headings := newStep(centers, s.bounds), linalg.New(centers.Rows, centers.Columns)
+	step, lastSteps := newStep(centers, s.bounds), linalg.New(centers.Rows, centers.Columns)
 	for !found.converged && found.iterations < s.maxIterations {
 		found.iterations++
 		totals, err := engine.Run[*totals](engine.Phase(ctx, fmt.Sprint("iteration ", found.iterations)), s.data, step)
@@ -63,7 +63,7 @@ func (s solver) lloyd(ctx context.Context, centers linalg.Matrix) (found solutio
 		}
 		found.converged = len(empty) == 0 && simd.SquaredDistance(centers.Cells(), next.Data) <= s.settled
 		if s.hasty && !found.converged && found.iterations < s.maxIterations && len(empty) == 0 {
-			s.overshoot(centers, next, headings)
+			s.overshoot(centers, next, lastSteps, s.momentum(found.iterations))
 		}
 		centers, step = next, step.then(next, s.data.Shape().Precision)
 	}
@@ -72,21 +72,32 @@ func (s solver) lloyd(ctx context.Context, centers linalg.Matrix) (found solutio
 	return found, err
 }
 
+// momentum is the share of its last step that a creeping center takes again
+// (Polyak's heavy ball). It pays only on a long dataset, whose means move
+// smoothly. It can raise the inertia and so cycle, and therefore it ends.
+func (s solver) momentum(iteration int) float64 {
+	if iteration > 100 || !s.long() {
+		return 0
+	}
+	return 0.5
+}
+
 // overshoot carries past its mean each center that is creeping one way, and
-// notes the way that each went. Any step short of twice the way to the mean
-// still lowers the inertia.
-func (s solver) overshoot(centers, means, headings linalg.Matrix) {
-	const extra, steady = 0.9, 0.5
+// notes the step that each took. Without momentum the inertia still falls, as
+// it does for any step short of twice the way to the mean.
+func (s solver) overshoot(centers, means, steps linalg.Matrix, momentum float64) {
+	const extra, steady = 0.9, 0.3
 	move := make([]float64, centers.Columns)
 	for j := range centers.Rows {
-		mean, heading := means.Row(j), headings.Row(j)
-		simd.Sub(move, mean, centers.Row(j))
-		if simd.Dot(move, heading) > steady*linalg.Norm(move)*linalg.Norm(heading) {
-			if simd.Axpy(mean, extra, move); s.spherical {
-				simd.Scale(mean, 1/linalg.Norm(mean))
+		next, last := means.Row(j), steps.Row(j)
+		simd.Sub(move, next, centers.Row(j))
+		if simd.Dot(move, last) > steady*linalg.Norm(move)*linalg.Norm(last) {
+			simd.Axpy(next, extra, move)
+			if simd.Axpy(next, momentum, last); s.spherical {
+				simd.Scale(next, 1/linalg.Norm(next))
 			}
 		}
-		copy(heading, move)
+		simd.Sub(last, next, centers.Row(j))
 	}
 }
 

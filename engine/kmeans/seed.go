@@ -20,6 +20,9 @@ func init() {
 // sampleSize is the expected number of rows among which seeds are chosen.
 func sampleSize(clusters int) int { return max(16384, 24*clusters) }
 
+// long reports whether the dataset is worth sampling.
+func (s solver) long() bool { return s.data.Shape().Rows > 2*sampleSize(s.clusters) }
+
 // seed chooses the first centers. A long dataset is seeded from samples, so as
 // not to take a pass for each center: half the seeds from one that favours rows
 // far from the mean, and the rest from one that favours rows far from those
@@ -27,7 +30,7 @@ func sampleSize(clusters int) int { return max(16384, 24*clusters) }
 func (s solver) seed(ctx context.Context, stats *moments.Moments, random *rand.Rand) (linalg.Matrix, error) {
 	shape, size := s.data.Shape(), sampleSize(s.clusters)
 	seeds := linalg.New(0, shape.Columns)
-	if shape.Rows <= 2*size {
+	if !s.long() {
 		rows, err := gather.All(ctx, s.data, shape.Precision)
 		if err != nil {
 			return seeds, err

@@ -2,8 +2,9 @@
 // classifier for Gaussian classes that share one covariance matrix. A fit takes
 // one pass and keeps only a small sample of rows.
 //
-// Its arrays are mean, means, priors, within, between, eigenvalues, components
-// and discriminants. Its operations are predict, class_scores and transform.
+// Its arrays are mean, means, priors, eigenvalues, components, discriminants,
+// and within and between (for wide data, within_root and between_root). Its
+// operations are predict, class_scores and transform.
 package lda
 
 import (
@@ -25,24 +26,24 @@ func init() { gob.Register(Params{}) }
 // within any class.
 const SingularScatter = "singular_scatter"
 
-// ShrinkageRule chooses the shrinkage from the data.
-type ShrinkageRule string
+// Rule chooses the shrinkage from the data.
+type Rule string
 
 // Auto is the oracle approximating shrinkage (OAS).
-const Auto ShrinkageRule = "auto"
+const Auto Rule = "auto"
 
 // Params takes at most one of Shrinkage and ShrinkageRule. With neither there is
 // no shrinkage, unless the rows are too few to do without.
 type Params struct {
 	Components    int                // discriminants that transform gives; by default all
 	Shrinkage     *float64           // how far the within-class scatter moves to its diagonal
-	ShrinkageRule ShrinkageRule      // how to choose that
+	ShrinkageRule Rule               // how to choose that
 	Priors        map[string]float64 // of each class, in proportion; by default its weight
 	Seed          uint64             // picks the rows on which accuracy is estimated
 }
 
 // StreamAfter implements [engine.Streamer].
-func (Params) StreamAfter(int) int { return 0 }
+func (Params) StreamAfter(columns int) int { return wideRows(columns) }
 
 // Fit finds the directions in which the classes' means differ most, relative to
 // the spread within the classes.
@@ -179,8 +180,8 @@ func (a *analysis) weigh(means linalg.Matrix) linalg.Matrix {
 
 func (a *analysis) state(ctx context.Context, components int) (engine.State, error) {
 	s, d := a.scatter, len(a.mean)
-	between, err := linalg.Gram(ctx, a.weigh(s.meansLess(a.mean)))
-	if err != nil {
+	between := s.Within.empty()
+	if err := between.add(ctx, a.weigh(s.meansLess(a.mean))); err != nil {
 		return engine.State{}, err
 	}
 	directions, err := a.metric.inInputUnits(ctx, a.Vectors)
@@ -197,8 +198,8 @@ func (a *analysis) state(ctx context.Context, components int) (engine.State, err
 		engine.Vector("mean", a.mean),
 		engine.Grid("means", d, s.meansLess(make([]float64, d)).Cells()),
 		engine.Vector("priors", a.priors),
-		engine.Grid("within", d, s.Within),
-		engine.Grid("between", d, between.Cells()),
+		s.Within.array("within"),
+		between.array("between"),
 		engine.Grid("discriminants", d, directions.Cells()),
 	}}, nil
 }

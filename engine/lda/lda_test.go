@@ -35,6 +35,7 @@ func TestCommonChecks(t *testing.T) {
 	for _, params := range []lda.Params{{}, {Components: 1, ShrinkageRule: lda.Auto}} {
 		et.Check(t, et.Subject{Algorithm: params, Labeled: true, Weighted: true})
 	}
+	et.Check(t, et.Subject{Algorithm: lda.Params{}, Rows: 60, Columns: 520, Labeled: true, Weighted: true})
 }
 
 func labeled(labels string, columns int, cells ...float64) engine.Rows {
@@ -131,6 +132,36 @@ func TestProbabilitiesFollowBayesRule(t *testing.T) {
 			total += want[c]
 		}
 		et.Close(t, "probabilities", got.Slice(i, i+1).F64, []float64{want[0] / total, want[1] / total, want[2] / total}, 1e-10)
+	}
+}
+
+// Rows of weight 0 change nothing but the shape, and so the form of the scatter.
+func TestWideDataGivesWhatTheWholeScatterWould(t *testing.T) {
+	const n, d = 40, 600
+	rows, unseen := blobs(1, d, d, 4, 4), blobs(2, 50, d, 4, 4).Features
+	rows.Weights = make([]float64, d)
+	for i := range n {
+		rows.Weights[i] = 1 + float64(i%3)
+		rows.Features.F64[i*d] = 7
+	}
+	for _, params := range []lda.Params{{}, {Shrinkage: new(0.01)}, {Shrinkage: new(1.0)}, {Shrinkage: new(0.0)}} {
+		got := et.Fit(t, params, rows.Slice(0, n))
+		if params.Shrinkage != nil && *params.Shrinkage == 0 {
+			params.Shrinkage = new(1e-5) // the least that wide data takes
+		}
+		want := et.Fit(t, params, rows)
+		shrinkage := *want.Params.(lda.Params).Shrinkage
+		tolerance := 1e-11 / shrinkage
+		et.Near(t, "shrinkage", *got.Params.(lda.Params).Shrinkage, shrinkage, 1e-12)
+		et.Close(t, "eigenvalues", got.Array("eigenvalues").Values, want.Array("eigenvalues").Values, tolerance)
+		et.Close(t, "scores", et.Apply(t, got, engine.Transform, unseen).Values.F64, et.Apply(t, want, engine.Transform, unseen).Values.F64, tolerance)
+		et.Near(t, "unseen_accuracy", got.Report.Figures["unseen_accuracy"], want.Report.Figures["unseen_accuracy"], 0)
+		for _, name := range []string{"within", "between"} {
+			root := got.Array(name + "_root").Matrix()
+			var whole mat.Dense
+			whole.Mul(mat.NewDense(root.Rows(), d, root.F64).T(), mat.NewDense(root.Rows(), d, root.F64))
+			et.Close(t, name, whole.RawMatrix().Data, want.Array(name).Values, 1e-11)
+		}
 	}
 }
 

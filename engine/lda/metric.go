@@ -7,7 +7,6 @@ import (
 
 	"github.com/basis/basis/engine"
 	"github.com/basis/basis/engine/internal/linalg"
-	"github.com/basis/basis/engine/internal/simd"
 )
 
 const (
@@ -20,8 +19,8 @@ const (
 
 // metric measures distance by the shrunken within-class scatter.
 type metric struct {
-	scale     []float64     // takes each column's scatter to 1; 0 for a constant column
-	factor    linalg.Matrix // the Cholesky factor of the scaled scatter
+	scale     []float64 // takes each column's scatter to 1; 0 for a constant column
+	whitening whitening
 	shrinkage float64
 }
 
@@ -29,12 +28,11 @@ type metric struct {
 // space, because that is where classes are separated best, if at all.
 func (p Params) metricOf(ctx context.Context, s *scatter, shape engine.Shape, report *engine.Report) (*metric, error) {
 	d, overall := shape.Columns, s.Overall()
-	m := &metric{scale: make([]float64, d), factor: linalg.New(d, d)}
-	within, varying, separating := linalg.View(s.Within, d), 0, -1
-	for j := range d {
+	m, varying, separating := &metric{scale: make([]float64, d)}, 0, -1
+	for j, within := range s.Within.diagonal() {
 		switch {
-		case within.At(j, j) > 0:
-			m.scale[j] = 1 / math.Sqrt(within.At(j, j))
+		case within > 0:
+			m.scale[j] = 1 / math.Sqrt(within)
 			varying++
 		case overall.Squares[j] > 0:
 			m.scale[j], separating = 1/math.Sqrt(overall.Squares[j])/math.Sqrt(leastSpread), j
@@ -49,11 +47,14 @@ func (p Params) metricOf(ctx context.Context, s *scatter, shape engine.Shape, re
 	if p.Shrinkage != nil {
 		m.shrinkage = *p.Shrinkage
 	} else if p.ShrinkageRule == Auto || tooFewRows {
-		m.fill(within)
-		m.shrinkage = oracleShrinkage(m.factor, float64(varying), s.degrees())
+		correlation, err := s.Within.correlation(ctx, m.scale)
+		if err != nil {
+			return nil, err
+		}
+		m.shrinkage = oracleShrinkage(correlation, float64(varying), s.degrees())
 	}
 	asked := m.shrinkage
-	if err := m.factorize(ctx, within, overall.RankTolerance()); err != nil {
+	if err := m.factorize(ctx, s.Within, overall.RankTolerance()); err != nil {
 		return nil, err
 	}
 	if m.shrinkage > asked {
@@ -65,31 +66,17 @@ func (p Params) metricOf(ctx context.Context, s *scatter, shape engine.Shape, re
 }
 
 // factorize raises the shrinkage until no pivot is mere rounding.
-func (m *metric) factorize(ctx context.Context, within linalg.Matrix, tolerance float64) error {
+func (m *metric) factorize(ctx context.Context, within spread, tolerance float64) (err error) {
 	for ; ; m.shrinkage = min(1, max(10*m.shrinkage, 10*tolerance, leastShrinkage)) {
-		m.fill(within)
-		err := linalg.Cholesky(ctx, m.factor)
-		if err != nil && !errors.Is(err, linalg.ErrNotPositive) {
+		if m.whitening, err = within.whitening(ctx, m.scale, m.shrinkage, tolerance); !errors.Is(err, linalg.ErrNotPositive) {
 			return err
 		}
-		if err == nil && linalg.SoundPivots(m.factor, tolerance) {
-			return nil
-		}
 	}
 }
 
-// fill sets factor to the shrunken correlations.
-func (m *metric) fill(within linalg.Matrix) {
-	for j, scale := range m.scale {
-		simd.Mul(m.factor.Row(j), (1-m.shrinkage)*scale, within.Row(j), m.scale)
-		m.factor.Set(j, j, 1)
-	}
-}
-
-// oracleShrinkage is the estimate of Chen, Wiesel, Eldar and Hero (2010), for
-// correlations among p columns that have n degrees of freedom.
-func oracleShrinkage(correlations linalg.Matrix, p, n float64) float64 {
-	offDiagonal := simd.Dot(correlations.Data, correlations.Data) - float64(correlations.Rows)
+// oracleShrinkage is the estimate of Chen, Wiesel, Eldar and Hero (2010), from
+// the squared correlations among p columns that have n degrees of freedom.
+func oracleShrinkage(offDiagonal, p, n float64) float64 {
 	if offDiagonal <= 0 {
 		return 1
 	}
@@ -101,14 +88,14 @@ func oracleShrinkage(correlations linalg.Matrix, p, n float64) float64 {
 func (m *metric) whiten(ctx context.Context, rows linalg.Matrix) (linalg.Matrix, error) {
 	linalg.ScaleColumns(rows.Cells(), m.scale)
 	columns := rows.T().Clone()
-	return columns.T(), linalg.SolveLower(ctx, m.factor.T(), columns)
+	return columns.T(), m.whitening.mulTransposed(ctx, columns)
 }
 
 // inInputUnits returns the weights on the input's columns that give the same
 // products as the rows of axes give with whitened rows.
 func (m *metric) inInputUnits(ctx context.Context, axes linalg.Matrix) (linalg.Matrix, error) {
 	columns := axes.T().Clone()
-	err := linalg.SolveUpper(ctx, m.factor, columns)
+	err := m.whitening.mul(ctx, columns)
 	weights := columns.T().Clone()
 	linalg.ScaleColumns(weights.Cells(), m.scale)
 	return weights, err

@@ -30,10 +30,14 @@ func scatterOf(ctx context.Context, data engine.Dataset, seed uint64) (*scatter,
 	}
 	// A partial's scatter is borrowed, and so up to twice its size.
 	need := moments.Memory(ctx, shape) + engine.Float64s(2*partials+3, d, d) + engine.Float64s(8, sampleSize(shape), d)
+	wide := shape.Rows != engine.UnknownRows && shape.Rows <= wideRows(d)
+	if wide {
+		need = engine.Float64s(12, shape.Rows, d)
+	}
 	if err := engine.Reserve(ctx, need, fmt.Sprintf("the covariances of %d columns", d), "use fewer columns, or go through a PCA"); err != nil {
 		return nil, err
 	}
-	p := &pass{Seed: seed, Rows: shape.Rows, SampleSize: sampleSize(shape), ClassMemory: engine.Float64s(2*partials+8, d+16)}
+	p := &pass{Seed: seed, Rows: shape.Rows, Wide: wide, SampleSize: sampleSize(shape), ClassMemory: engine.Float64s(2*partials+8, d+16)}
 	s, err := engine.Run[*scatter](engine.Phase(ctx, "scatter"), data, p)
 	if err != nil {
 		return nil, err
@@ -58,6 +62,7 @@ func scatterOf(ctx context.Context, data engine.Dataset, seed uint64) (*scatter,
 type pass struct {
 	Seed        uint64
 	Rows        int // of the dataset, if known
+	Wide        bool
 	SampleSize  int
 	ClassMemory engine.Bytes
 
@@ -73,8 +78,16 @@ func (p *pass) Map(ctx context.Context, block engine.Block) (engine.Partial, err
 	if err := p.admit(ctx, s.Classes); err != nil {
 		return nil, err
 	}
-	s.Sample = p.sampleOf(block)
-	if block.Features.Precision() == engine.Float32 {
+	s.Sample, s.Epsilon = p.sampleOf(block), simd.Epsilon[float64]()
+	single := block.Features.Precision() == engine.Float32
+	if single {
+		s.Epsilon = simd.Epsilon[float32]()
+	}
+	switch {
+	case p.Wide:
+		s.keepResiduals(linalg.Of[float64](block.Features), members)
+		return s, nil
+	case single:
 		return s, accumulate(ctx, s, linalg.Of[float32](block.Features), members)
 	}
 	return s, accumulate(ctx, s, linalg.Of[float64](block.Features), members)
@@ -130,12 +143,13 @@ func (s *scatter) enroll(rows engine.Rows) []member {
 // a point near each class's mean, and then corrects them for the difference.
 func accumulate[T simd.Float](ctx context.Context, s *scatter, x linalg.Dense[T], members []member) error {
 	d := x.Columns
-	s.Epsilon, s.Within = simd.Epsilon[T](), simd.Borrow[float64](d*d)
-	clear(s.Within)
+	within := linalg.Borrow[float64](d, d)
+	clear(within.Data)
+	s.Within = &square{within}
 	if len(members) == 0 {
 		return nil
 	}
-	origins, sums := nearMeans(x, members, s.Classes), linalg.View(make([]T, len(s.Classes)*d), d)
+	origins, sums := nearMeans(x, members, s.Classes, 1.0/16), linalg.View(make([]T, len(s.Classes)*d), d)
 	gram, chunk := linalg.Borrow[T](d, d), linalg.Borrow[T](256, d)
 	defer gram.Return()
 	defer chunk.Return()
@@ -156,9 +170,9 @@ func accumulate[T simd.Float](ctx context.Context, s *scatter, x linalg.Dense[T]
 			return err
 		}
 	}
-	simd.Convert(s.Within, gram.Data)
+	simd.Convert(within.Data, gram.Data)
 	if unit != 1 {
-		simd.Scale(s.Within, unit)
+		simd.Scale(within.Data, unit)
 	}
 
 	offsets := linalg.New(len(s.Classes), d)
@@ -170,14 +184,26 @@ func accumulate[T simd.Float](ctx context.Context, s *scatter, x linalg.Dense[T]
 		simd.Axpy(class.Mean, 1, offsets.Row(c))
 		simd.Scale(offsets.Row(c), math.Sqrt(class.Weight))
 	}
-	return linalg.AddGram(ctx, linalg.View(s.Within, d), -1, offsets)
+	return linalg.AddGram(ctx, within, -1, offsets)
+}
+
+// keepResiduals is accumulate for wide data.
+func (s *scatter) keepResiduals(x linalg.Matrix, members []member) {
+	means, residuals := nearMeans(x, members, s.Classes, math.Inf(1)), linalg.New(len(members), x.Columns)
+	for i, m := range members {
+		simd.Sub(residuals.Row(i), x.Row(m.row), means.Row(m.class))
+		simd.Scale(residuals.Row(i), math.Sqrt(m.weight))
+	}
+	for c := range s.Classes {
+		s.Classes[c].Mean = means.Row(c)
+	}
+	s.Within = &root{residuals}
 }
 
 // nearMeans returns the mean of each class's first rows, which is exact in a
 // constant column. If those hold a share 1/m of its weight, the scatter about
 // their mean is at most m times the true one, so little can cancel.
-func nearMeans[T simd.Float](x linalg.Dense[T], members []member, classes []class) linalg.Dense[T] {
-	const share = 1.0 / 16
+func nearMeans[T simd.Float](x linalg.Dense[T], members []member, classes []class, share float64) linalg.Dense[T] {
 	d := x.Columns
 	means, gap, weights := linalg.View(make([]T, len(classes)*d), d), make([]T, d), make([]float64, len(classes))
 	for _, m := range members {

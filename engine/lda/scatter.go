@@ -15,8 +15,8 @@ type scatter struct {
 	Rows    int
 	Columns int
 	Classes []class
-	Within  []float64 // Σ w (x - class mean)(x - class mean)ᵀ; the upper triangle, until settled
-	Epsilon float64   // of the precision in which the products were taken
+	Within  spread  // Σ w (x - class mean)(x - class mean)ᵀ
+	Epsilon float64 // of the precision in which the products were taken
 	Sample  sample
 }
 
@@ -32,8 +32,7 @@ func (s *scatter) Merge(next engine.Partial) {
 	other := next.(*scatter)
 	s.Rows += other.Rows
 	s.Sample.merge(other.Sample)
-	simd.Axpy(s.Within, 1, other.Within)
-	simd.Return(other.Within)
+	s.Within.merge(other.Within)
 
 	gaps, count, index := linalg.Borrow[float64](len(other.Classes), s.Columns), 0, s.index()
 	defer gaps.Return()
@@ -51,7 +50,7 @@ func (s *scatter) Merge(next engine.Partial) {
 		ours.Weight += theirs.Weight
 		count++
 	}
-	if err := linalg.AddGram(engine.Alone(), linalg.View(s.Within, s.Columns), 1, gaps.RowRange(0, count)); err != nil {
+	if err := s.Within.add(engine.Alone(), gaps.RowRange(0, count)); err != nil {
 		panic(err) // nothing cancels it, so this is a panic already
 	}
 }
@@ -68,9 +67,7 @@ func (s *scatter) Overall() *moments.Moments {
 		}
 		overall.Merge(&moments.Moments{Weight: class.Weight, Mean: slices.Clone(class.Mean), Squares: none})
 	}
-	for j := range d {
-		overall.Squares[j] += max(s.Within[j*d+j], 0)
-	}
+	simd.Axpy(overall.Squares, 1, s.Within.diagonal())
 	overall.Rows = s.Rows
 	return overall
 }
@@ -78,9 +75,7 @@ func (s *scatter) Overall() *moments.Moments {
 // Rescale implements [moments.Rescalable].
 func (s *scatter) Rescale(shift, factor []float64) {
 	s.settle()
-	for j, row := range slices.Collect(slices.Chunk(s.Within, s.Columns)) {
-		simd.Mul(row, factor[j], row, factor)
-	}
+	s.Within.rescale(factor)
 	move := func(point []float64) {
 		simd.Sub(point, point, shift)
 		simd.Mul(point, 1, point, factor)
@@ -93,25 +88,20 @@ func (s *scatter) Rescale(shift, factor []float64) {
 	}
 }
 
-// settle completes Within, and clears whatever variation is only rounding.
+// settle clears whatever variation is only rounding.
 func (s *scatter) settle() {
-	overall, within := s.Overall(), linalg.View(s.Within, s.Columns)
-	within.MirrorUpper()
+	overall, within, varies := s.Overall(), s.Within.diagonal(), make([]float64, s.Columns)
 	for j, mean := range overall.Mean {
 		size := math.Hypot(mean, math.Sqrt(overall.Squares[j]/overall.Weight))
-		if within.At(j, j) > 0 && math.Sqrt(within.At(j, j)/overall.Weight) > s.Epsilon*size/2 {
-			continue
-		}
-		clear(within.Row(j))
-		for i := range within.Rows {
-			within.Set(i, j, 0)
-		}
-		if overall.Constant(j) {
+		if math.Sqrt(within[j]/overall.Weight) > s.Epsilon*size/2 {
+			varies[j] = 1
+		} else if overall.Constant(j) {
 			for _, class := range s.Classes {
 				class.Mean[j] = mean
 			}
 		}
 	}
+	s.Within.rescale(varies)
 }
 
 // sort puts the classes in the order of [engine.SortClasses].

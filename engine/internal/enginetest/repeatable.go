@@ -34,7 +34,7 @@ func (s Subject) sameBits(t *testing.T) {
 		Must(t, err)
 		sameFit(t, "in chunks", got, want)
 
-		if _, ok := s.Algorithm.(engine.Streamer); ok {
+		if streamer, ok := s.Algorithm.(engine.Streamer); ok && s.Rows > streamer.StreamAfter(s.Columns) {
 			stream := engine.NewStream(rows.Shape(), func() (next engine.Rows, err error) {
 				if len(parts) == 0 {
 					return next, io.EOF

@@ -118,7 +118,7 @@ func labelledChunks() (chunks []*basisv1.Chunk, values []float64, ids []string) 
 // restartOnceStored waits until the upload under way has stored rows, and restarts the server.
 func (f *fixture) restartOnceStored(t *testing.T, token *string) {
 	for {
-		reply, _ := f.Datasets.GetDataset(t.Context(), &basisv1.GetDatasetRequest{Token: *token})
+		reply, _ := f.Datasets.GetDataset(t.Context(), &basisv1.GetDatasetRequest{UploadToken: *token})
 		if reply.GetDataset().GetRows() > 0 {
 			f.restart()
 			return
@@ -146,7 +146,7 @@ func (s *spy) UploadDataset(ctx context.Context, _ ...grpc.CallOption) (basisv1.
 
 func (s spiedStream) Send(request *basisv1.UploadDatasetRequest) error {
 	if header := request.GetHeader(); header != nil {
-		s.token, s.offsets = header.Token, append(s.offsets, header.RowOffset)
+		s.token, s.offsets = header.UploadToken, append(s.offsets, header.RowOffset)
 	}
 	return s.DatasetService_UploadDatasetClient.Send(request)
 }

@@ -27,12 +27,12 @@ type UploadHeader = basisv1.UploadDatasetRequest_Header
 // which must then start from the first row or yield an error.
 func (c *Client) Upload(ctx context.Context, header *UploadHeader, rows Rows) (*basisv1.Dataset, error) {
 	header = proto.CloneOf(cmp.Or(header, &UploadHeader{}))
-	header.Token, header.RowOffset = rand.Text(), 0
+	header.UploadToken, header.RowOffset = rand.Text(), 0
 	dataset, err := c.upload(ctx, header, replayed(rows))
 	if err != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 		defer cancel()
-		_, _ = c.Datasets.DeleteDataset(ctx, &basisv1.DeleteDatasetRequest{Token: header.Token}) // or else its rows are kept for a day
+		_, _ = c.Datasets.DeleteDataset(ctx, &basisv1.DeleteDatasetRequest{UploadToken: header.UploadToken}) // or else its rows are kept for a day
 	}
 	return dataset, err
 }
@@ -47,7 +47,7 @@ func (c *Client) upload(ctx context.Context, header *UploadHeader, rows Rows) (*
 		if err == nil || !reached { // a wrong address must fail at once
 			return reply.GetDataset(), err
 		}
-		stored, err := c.awaitStored(ctx, header.Token, &retry, err)
+		stored, err := c.awaitStored(ctx, header.UploadToken, &retry, err)
 		if err != nil || stored.GetComplete() {
 			return stored, err
 		}
@@ -88,7 +88,7 @@ func (c *Client) awaitStored(ctx context.Context, token string, retry *backoff, 
 	for retry.again(ctx, err) {
 		c.conn.ResetConnectBackoff()
 		var reply *basisv1.GetDatasetResponse
-		reply, err = c.Datasets.GetDataset(ctx, &basisv1.GetDatasetRequest{Token: token})
+		reply, err = c.Datasets.GetDataset(ctx, &basisv1.GetDatasetRequest{UploadToken: token})
 		if err == nil || status.Code(err) == codes.NotFound {
 			return reply.GetDataset(), nil
 		}

@@ -78,7 +78,7 @@ func TestParallelStopsAtAPanic(t *testing.T) {
 		}
 		return nil
 	})
-	if panicked, ok := errors.AsType[*engine.PanicError](err); !ok || panicked.Value != "boom" || ran.Load() <= 100 {
+	if panicked, ok := errors.AsType[*engine.PanicError](err); !ok || panicked.Value != "boom" || !strings.Contains(panicked.Place, t.Name()) || ran.Load() <= 100 {
 		t.Errorf("got %v after %d tasks", err, ran.Load())
 	}
 }

@@ -3,7 +3,9 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
+	"strings"
 )
 
 // The kinds of refusal, for use with [errors.Is].
@@ -52,17 +54,32 @@ func BadData(format string, args ...any) error {
 // fault in mapped memory.
 type PanicError struct {
 	Value any
-	Stack []byte
+	Place string // the function and line that panicked
 }
 
-func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v", e.Value) }
+// Recovered describes a panic, from the deferred function that recovered it.
+func Recovered(value any) error {
+	callers := make([]uintptr, 32)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	for unwinding, more := false, true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		if unwinding && !strings.HasPrefix(frame.Function, "runtime.") {
+			return &PanicError{value, fmt.Sprintf("%s, line %d", frame.Function, frame.Line)}
+		}
+		unwinding = unwinding || frame.Function == "runtime.gopanic"
+	}
+	return &PanicError{Value: value}
+}
+
+func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v (in %s)", e.Value, e.Place) }
 
 // Guard runs f and turns a panic or a memory fault into a [PanicError].
 func Guard(f func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if value := recover(); value != nil {
-			err = &PanicError{Value: value, Stack: debug.Stack()}
+			err = Recovered(value)
 		}
 	}()
 	return f()

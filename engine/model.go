@@ -89,9 +89,10 @@ func Numbered(prefix string, n int) []string {
 	return names
 }
 
-// Named reports whether columns have names, and not just the numbers that stand in for them.
+// Named reports whether columns have names, and not just the positions that stand in
+// for them. Numbers that start from 1000 or more, as years do, are names.
 func Named(columns []string) bool {
-	return slices.ContainsFunc(columns, func(name string) bool { return strings.Trim(name, "0123456789") != "" })
+	return len(columns) > 0 && len(columns[0]) > 3 || slices.ContainsFunc(columns, func(name string) bool { return strings.Trim(name, "0123456789") != "" })
 }
 
 // Columns returns the number of features.

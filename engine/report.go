@@ -20,9 +20,12 @@ type Warning struct {
 
 // The codes of warnings that several algorithms give.
 const (
-	NotConverged    = "not_converged" // goes with Converged being false
-	UnevenScales    = "uneven_scales"
-	FewerComponents = "fewer_components"
+	NotConverged        = "not_converged" // goes with Converged being false
+	UnevenScales        = "uneven_scales"
+	FewerComponents     = "fewer_components"
+	Disconnected        = "disconnected" // a graph of neighbors had to be joined
+	NegativeEigenvalues = "negative_eigenvalues"
+	LandmarksUnused     = "landmarks_unused"
 )
 
 // Warn adds a warning.

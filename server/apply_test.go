@@ -118,7 +118,7 @@ func TestClientThatSendsEverythingFirstDoesNotHang(t *testing.T) {
 
 func TestStreamLimits(t *testing.T) {
 	f := start(t, server.Config{Streams: 1})
-	first := f.beginUpload(&client.UploadHeader{Token: "t"}).send(noise(1, segmentRows, 1))
+	first := f.beginUpload(&client.UploadHeader{UploadToken: "t"}).send(noise(1, segmentRows, 1))
 	f.eventually("the first stream is at work", func() bool { return f.storedRows("t") > 0 })
 	f.refused(only(f.beginUpload(&client.UploadHeader{}).end()), fault.Busy, "--streams")
 	must(first.finish(segmentRows))

@@ -50,7 +50,7 @@ func uploader(resumed *int) *writer {
 			}
 			u := uploading{stream, func() {}}
 			u.write(&basisv1.UploadDatasetRequest{Message: &basisv1.UploadDatasetRequest_Header_{Header: &client.UploadHeader{
-				Name: "d", Replace: true, Schema: &basisv1.Schema{Id: token}, Token: token, RowOffset: uint64(offset), Checksum: checksum(rows, offset),
+				Name: "d", Replace: true, Schema: &basisv1.Schema{Id: token}, UploadToken: token, RowOffset: uint64(offset), Checksum: checksum(rows, offset),
 			}}})
 			return only(u.send(wire.SliceChunk(rows, offset, total)).finish(total))
 		},

@@ -35,7 +35,7 @@ func (s datasetService) UploadDataset(stream basisv1.DatasetService_UploadDatase
 	}
 	account := s.memory.Open()
 	defer account.Close()
-	upload := s.shelf.Upload(draft, header.Schema, account, header.Token != "")
+	upload := s.shelf.Upload(draft, header.Schema, account, header.UploadToken != "")
 	defer upload.Close()
 	for err = upload.Seek(ctx, header.RowOffset, header.Checksum); err == nil; {
 		var chunk *basisv1.Chunk
@@ -54,16 +54,16 @@ func (s datasetService) UploadDataset(stream basisv1.DatasetService_UploadDatase
 }
 
 func (s datasetService) beginUpload(ctx context.Context, header *basisv1.UploadDatasetRequest_Header) (*store.Draft, error) {
-	if header.Token == "" && header.RowOffset > 0 {
-		return nil, fault.InvalidRequest.Errorf("row_offset needs the token of the upload to resume")
+	if header.UploadToken == "" && header.RowOffset > 0 {
+		return nil, fault.InvalidRequest.Errorf("row_offset needs the upload_token of the upload to resume")
 	}
 	lasting := proto.CloneOf(header)
-	lasting.Token, lasting.RowOffset, lasting.Checksum = "", 0, 0
-	t, err := ticket(ctx, s.store.Datasets, lasting, header.RequestId, header.Token)
+	lasting.UploadToken, lasting.RowOffset, lasting.Checksum = "", 0, 0
+	t, err := ticket(ctx, s.store.Datasets, lasting, header.RequestId, header.UploadToken)
 	if err != nil {
 		return nil, err
 	}
-	if header.Token == "" {
+	if header.UploadToken == "" {
 		return s.store.Datasets.Await(ctx, t)
 	}
 	// A sweep, or a stream that has just broken, lets go in a moment.
@@ -102,8 +102,8 @@ func (s datasetService) DownloadDataset(request *basisv1.DownloadDatasetRequest,
 }
 
 func (s datasetService) GetDataset(ctx context.Context, request *basisv1.GetDatasetRequest) (*basisv1.GetDatasetResponse, error) {
-	if request.Token != "" {
-		dataset, err := s.shelf.Progress(ctx, request.Token)
+	if request.UploadToken != "" {
+		dataset, err := s.shelf.Progress(ctx, request.UploadToken)
 		return &basisv1.GetDatasetResponse{Dataset: dataset}, err
 	}
 	dataset, err := s.shelf.Open(ctx, request.Name)
@@ -122,8 +122,8 @@ func (s datasetService) ListDatasets(ctx context.Context, request *basisv1.ListD
 }
 
 func (s datasetService) DeleteDataset(ctx context.Context, request *basisv1.DeleteDatasetRequest) (*basisv1.DeleteDatasetResponse, error) {
-	if request.Token != "" {
-		return new(basisv1.DeleteDatasetResponse), s.store.Datasets.Abandon(ctx, request.Token)
+	if request.UploadToken != "" {
+		return new(basisv1.DeleteDatasetResponse), s.store.Datasets.Abandon(ctx, request.UploadToken)
 	}
 	return new(basisv1.DeleteDatasetResponse), s.store.Datasets.Delete(ctx, request.Name)
 }

@@ -91,7 +91,7 @@ func TestUploadResumes(t *testing.T) {
 	const total, stored = 3*segmentRows + 9, 2 * segmentRows
 	f, rows := start(t, server.Config{}), everything(1, total)
 	header := func(offset int, of *basisv1.Chunk) *client.UploadHeader {
-		return &client.UploadHeader{Name: "d", Token: "t", RowOffset: uint64(offset), Checksum: checksum(of, offset)}
+		return &client.UploadHeader{Name: "d", UploadToken: "t", RowOffset: uint64(offset), Checksum: checksum(of, offset)}
 	}
 	first := f.beginUpload(header(0, rows)).send(wire.SliceChunk(rows, 0, stored+100))
 	f.eventually("two segments are stored", func() bool { return f.storedRows("t") == stored })
@@ -104,12 +104,12 @@ func TestUploadResumes(t *testing.T) {
 	relabelled.Labels[5] = "other"
 	f.refused(only(f.beginUpload(header(stored, relabelled)).end()), fault.UploadMismatch, "not those that are stored")
 	f.refused(only(f.beginUpload(header(stored+1, rows)).end()), fault.UploadMismatch, "from row 8192")
-	f.refused(only(f.beginUpload(&client.UploadHeader{Name: "e", Token: "t"}).end()), fault.UploadMismatch, "another header")
+	f.refused(only(f.beginUpload(&client.UploadHeader{Name: "e", UploadToken: "t"}).end()), fault.UploadMismatch, "another header")
 	done := must(f.beginUpload(header(stored, rows)).send(wire.SliceChunk(rows, stored, total)).finish(total))
 	f.equal(must(f.rowsOf("d")), rows)
 
 	// A client that missed the reply gets it again, whichever way it asks.
-	f.equal(must(f.Datasets.GetDataset(f.ctx, &basisv1.GetDatasetRequest{Token: "t"})).Dataset, done)
+	f.equal(must(f.Datasets.GetDataset(f.ctx, &basisv1.GetDatasetRequest{UploadToken: "t"})).Dataset, done)
 	f.equal(must(f.beginUpload(header(total, rows)).finish(total)), done)
 	f.equal(must(f.beginUpload(header(3*segmentRows, rows)).send(wire.SliceChunk(rows, 3*segmentRows, total)).finish(total)), done)
 }

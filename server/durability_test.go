@@ -27,7 +27,7 @@ func TestEachFileOperationFailsInTurn(t *testing.T) {
 	oldRows, newRows := noise(1, 9, 2), noise(2, segmentRows+1, 2)
 	for name, change := range map[string]func(f *fixture, id string) error{
 		"upload": func(f *fixture, id string) error {
-			return only(f.beginUpload(&client.UploadHeader{Name: "d", Replace: true, Token: id}).send(newRows).finish(segmentRows + 1))
+			return only(f.beginUpload(&client.UploadHeader{Name: "d", Replace: true, UploadToken: id}).send(newRows).finish(segmentRows + 1))
 		},
 		"fit": func(f *fixture, id string) error {
 			return only(f.Models.Fit(f.ctx, &basisv1.FitRequest{Name: "m", Replace: true, RequestId: id, Spec: spec(`{"pca":{}}`), Datasets: []string{"d"}}))

@@ -273,7 +273,7 @@ func (u uploading) end() (*basisv1.Dataset, error) {
 
 // storedRows returns how far the upload with a token has got.
 func (f *fixture) storedRows(token string) int {
-	reply, _ := f.Datasets.GetDataset(f.ctx, &basisv1.GetDatasetRequest{Token: token})
+	reply, _ := f.Datasets.GetDataset(f.ctx, &basisv1.GetDatasetRequest{UploadToken: token})
 	return int(reply.GetDataset().GetRows())
 }
 

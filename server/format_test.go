@@ -25,12 +25,13 @@ import (
 var recordFormat = flag.Bool("record-format", false, "add the current storage format to testdata/formats")
 
 // storedModels has a model of every algorithm, and of every kind that keeps other arrays.
+// They are well conditioned, so that every processor gives their answers.
 var storedModels = []string{
 	`{"pca":{"components":2,"whiten":true}}`,
 	`{"kmeans":{"clusters":3},"through":"0","standardize":true}`,
 	`{"kmeans":{"clusters":3,"metric":"METRIC_COSINE"}}`,
 	`{"rbf_network":{"centers":5,"normalized":true}}`,
-	`{"rbf_interpolator":{"kernel":"KERNEL_MATERN"}}`,
+	`{"rbf_interpolator":{"kernel":"KERNEL_MATERN","width":0.5}}`,
 	`{"rbf_interpolator":{"neighbors":12}}`,
 	`{"spline":{"smoothing":0.1,"extrapolate":"EXTRAPOLATE_CUBIC"}}`,
 	`{"kernel_pca":{}}`,

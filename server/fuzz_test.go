@@ -87,7 +87,7 @@ func sampleCalls() (all []sampleCall) {
 	add(parse[basisv1.WatchFitRequest](`{"name":"m"}`))
 	add(parse[basisv1.ListModelsRequest](`{"pageSize":1,"pageToken":"a"}`))
 	upload, fit, apply := parse[basisv1.UploadDatasetRequest], parse[basisv1.StreamFitRequest], parse[basisv1.StreamApplyRequest]
-	add(upload(`{"header":{"name":"u","replace":true,"token":"t","schema":{"features":["a","b","c"]}}}`), upload(chunk), upload(finish))
+	add(upload(`{"header":{"name":"u","replace":true,"upload_token":"t","schema":{"features":["a","b","c"]}}}`), upload(chunk), upload(finish))
 	add(fit(`{"header":{"name":"f","replace":true,"spec":{"standardize":true,"pca":{"components":1}}}}`), fit(chunk), fit(finish))
 	add(apply(`{"header":{"model":"m","output":{"name":"u","replace":true}}}`), apply(chunk), apply(finish))
 	return all

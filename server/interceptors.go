@@ -50,7 +50,7 @@ func (s *Server) interceptors() []grpc.ServerOption {
 	use(selector.UnaryServerInterceptor(logging.UnaryServerInterceptor(logger, logOptions...), logged),
 		selector.StreamServerInterceptor(logging.StreamServerInterceptor(logger, logOptions...), logged))
 	use(s.classifyUnary, s.classifyStream)
-	recovered := recovery.WithRecoveryHandler(func(value any) error { return &engine.PanicError{Value: value} })
+	recovered := recovery.WithRecoveryHandler(engine.Recovered)
 	use(recovery.UnaryServerInterceptor(recovered), recovery.StreamServerInterceptor(recovered))
 	if s.config.Security.TokenFile != "" {
 		use(auth.UnaryServerInterceptor(s.guard.Authorize), auth.StreamServerInterceptor(s.guard.Authorize))

@@ -58,7 +58,7 @@ func TestDrain(t *testing.T) {
 	f := start(t, server.Config{DrainTimeout: 500 * time.Millisecond})
 	health := must(f.health().Watch(f.ctx, &grpc_health_v1.HealthCheckRequest{}))
 	f.equal(must(health.Recv()), &grpc_health_v1.HealthCheckResponse{Status: grpc_health_v1.HealthCheckResponse_SERVING})
-	prompt := f.beginUpload(&client.UploadHeader{Token: "t"}).send(noise(1, segmentRows, 1))
+	prompt := f.beginUpload(&client.UploadHeader{UploadToken: "t"}).send(noise(1, segmentRows, 1))
 	stuck := make(chan error)
 	go func() { stuck <- only(f.Models.Fit(f.ctx, endless("m", false))) }()
 	f.awaitState("m", basisv1.FitState_FIT_STATE_RUNNING)

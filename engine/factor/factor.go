@@ -21,11 +21,11 @@ import (
 
 func init() { gob.Register(Params{}) }
 
-// ComponentsRule chooses the number of factors from the data.
-type ComponentsRule string
+// Rule chooses the number of factors from the data.
+type Rule string
 
 // Auto is Horn's parallel analysis.
-const Auto ComponentsRule = "auto"
+const Auto Rule = "auto"
 
 // Rotation is how factors are turned to make them easier to read.
 type Rotation string
@@ -48,11 +48,11 @@ const (
 
 // Params takes at most one of Components and ComponentsRule.
 type Params struct {
-	Components     int            // the number of factors
-	ComponentsRule ComponentsRule // how to choose that; by default Auto
-	Rotation       Rotation       // by default Varimax
-	Scores         Scores         // by default Regression
-	Seed           uint64         // for parallel analysis and random starts
+	Components     int      // the number of factors
+	ComponentsRule Rule     // how to choose that; by default Auto
+	Rotation       Rotation // by default Varimax
+	Scores         Scores   // by default Regression
+	Seed           uint64   // for parallel analysis and random starts
 }
 
 // StreamAfter implements [engine.Streamer].

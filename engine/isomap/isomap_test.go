@@ -10,7 +10,6 @@ import (
 
 	"github.com/basis/basis/engine"
 	et "github.com/basis/basis/engine/internal/enginetest"
-	"github.com/basis/basis/engine/internal/neighbors"
 	"github.com/basis/basis/engine/isomap"
 )
 
@@ -78,7 +77,7 @@ func TestPiecesAreJoined(t *testing.T) {
 		model := et.Fit(t, params, et.Features(1, 0, 1, 2, 100, 101, 102))
 		et.Close(t, "embedding", model.Array("embedding").Values, []float64{51, 50, 49, -49, -50, -51}, 1e-12)
 		et.Close(t, "a row beyond the radius", et.Apply(t, model, engine.Transform, et.Matrix(1, -7, 1)).Values.F64, []float64{58, 50}, 1e-12)
-		if warning := et.Warning(model, neighbors.Disconnected); !strings.Contains(warning, "of 3, 3 rows") {
+		if warning := et.Warning(model, engine.Disconnected); !strings.Contains(warning, "of 3, 3 rows") {
 			t.Errorf("warning %q", warning)
 		}
 	}

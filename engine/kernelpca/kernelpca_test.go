@@ -9,7 +9,6 @@ import (
 
 	"github.com/basis/basis/engine"
 	et "github.com/basis/basis/engine/internal/enginetest"
-	"github.com/basis/basis/engine/internal/spectral"
 	"github.com/basis/basis/engine/kernelpca"
 )
 
@@ -65,7 +64,7 @@ func TestLandmarksApproachTheExactFit(t *testing.T) {
 func TestIndefiniteKernel(t *testing.T) {
 	model := et.Fit(t, kernelpca.Params{Components: 4, Kernel: kernelpca.Sigmoid, Gamma: 1, Offset: new(0.0)}, et.Features(1, 1, 2, 3, 4))
 	et.Classical(t, model, func(i, j int) float64 { return math.Tanh(float64((i + 1) * (j + 1))) })
-	if et.Warning(model, spectral.NegativeEigenvalues) == "" || model.Report.Figures["negative_share"] < 0.9 {
+	if et.Warning(model, engine.NegativeEigenvalues) == "" || model.Report.Figures["negative_share"] < 0.9 {
 		t.Errorf("report %+v", model.Report)
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/basis/basis/engine"
 	et "github.com/basis/basis/engine/internal/enginetest"
-	"github.com/basis/basis/engine/internal/neighbors"
 	"github.com/basis/basis/engine/lle"
 )
 
@@ -60,7 +59,7 @@ func TestRowsOnALineKeepTheirOrder(t *testing.T) {
 					t.Fatalf("%s places %v at %v", method, rows, places)
 				}
 			}
-			if warning := et.Warning(model, neighbors.Disconnected); !strings.Contains(warning, pieces) || (pieces == "") != (warning == "") {
+			if warning := et.Warning(model, engine.Disconnected); !strings.Contains(warning, pieces) || (pieces == "") != (warning == "") {
 				t.Errorf("%v: warning %q", rows, warning)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/basis/basis/engine"
 	et "github.com/basis/basis/engine/internal/enginetest"
-	"github.com/basis/basis/engine/internal/spectral"
 	"github.com/basis/basis/engine/mds"
 	"github.com/basis/basis/engine/pipeline"
 )
@@ -61,7 +60,7 @@ func TestLandmarksOfFlatRowsAreExact(t *testing.T) {
 	for _, name := range []string{"eigenvalues", "embedding"} {
 		et.Close(t, name, rough.Array(name).Values, exact.Array(name).Values, 1e-9)
 	}
-	if et.Warning(exact, spectral.LandmarksUnused) == "" || exact.Params.(mds.Params).Landmarks != 0 || rough.Params.(mds.Params).Landmarks != 10 {
+	if et.Warning(exact, engine.LandmarksUnused) == "" || exact.Params.(mds.Params).Landmarks != 0 || rough.Params.(mds.Params).Landmarks != 10 {
 		t.Errorf("parameters %+v and %+v, warnings %v", exact.Params, rough.Params, exact.Report.Warnings)
 	}
 }
@@ -77,7 +76,7 @@ func TestDistancesThatNoSpaceHas(t *testing.T) {
 	model := et.Fit(t, mds.Params{Components: 3, Metric: mds.Precomputed}, hub)
 	et.Close(t, "eigenvalues", model.Array("eigenvalues").Values, []float64{2, 2}, 1e-12)
 	et.Near(t, "negative share", model.Report.Figures["negative_share"], 0.25/4.25, 1e-12)
-	if et.Warning(model, spectral.NegativeEigenvalues) == "" || et.Warning(model, engine.FewerComponents) == "" {
+	if et.Warning(model, engine.NegativeEigenvalues) == "" || et.Warning(model, engine.FewerComponents) == "" {
 		t.Errorf("warnings %v", model.Report.Warnings)
 	}
 }

@@ -11,13 +11,13 @@ import (
 	"github.com/basis/basis/engine/internal/simd"
 )
 
-// ExactSites is the most sites for which the leave-one-out error is exact.
-const ExactSites = 2000
+// exactSites is the most sites for which the leave-one-out error is exact.
+const exactSites = 2000
 
-// solveMemory bounds what solving for n sites takes, but for a matrix of more than [ExactSites].
+// solveMemory bounds what solving for n sites takes, but for a matrix of more than exactSites.
 func solveMemory(n, terms int, shape engine.Shape) engine.Bytes {
 	const probesOrRoot = 160
-	exact := min(n, ExactSites)
+	exact := min(n, exactSites)
 	return engine.Float64s(3, exact, exact) + engine.Float64s(n, min(n, probesOrRoot)+8*terms+32*shape.Targets+3*shape.Columns)
 }
 
@@ -55,7 +55,7 @@ func (s *system) solveDirectly(ctx context.Context, u linalg.Matrix) (*surface, 
 // and for many sites is estimated from that matrix's product with random signs.
 func (s *system) stiffness(ctx context.Context, u linalg.Matrix) ([]float64, error) {
 	solve := inverseOf
-	if s.count > ExactSites {
+	if s.count > exactSites {
 		solve = sketchOfInverse
 	}
 	root, err := solve(ctx, u)

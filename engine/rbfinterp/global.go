@@ -22,7 +22,7 @@ type global struct {
 // trials fits ever larger samples of the sites.
 func (g *global) trials(ctx context.Context, axes int) []trial {
 	var trials []trial
-	for _, count := range []int{ExactSites / 4, ExactSites, g.points.Len()}[2-axes:] {
+	for _, count := range []int{exactSites / 4, exactSites, g.points.Len()}[2-axes:] {
 		sample := g.points.Pick(gather.Choose(g.points.Len(), count, 0))
 		trials = append(trials, func(s settings) (diagnosis, error) {
 			_, found, err := g.solve(ctx, sample, s, sample.Len())
@@ -92,7 +92,7 @@ func (g *global) factor(ctx context.Context, sys *system) (*surface, []float64, 
 
 // reserveMatrix reserves the matrix of n sites, unless one as large is reserved already.
 func (g *global) reserveMatrix(ctx context.Context, n int) error {
-	if n <= max(g.reserved, ExactSites) {
+	if n <= max(g.reserved, exactSites) {
 		return nil
 	}
 	g.reserved = n

@@ -62,7 +62,8 @@ func (s *spread) Run(ctx context.Context, pass engine.Pass) (engine.Partial, err
 	}
 	partial, err := s.merge(ctx, id)
 	if err == nil {
-		c.config.Logger.Debug("pass ended", "uid", s.fit.UID, "pass", id.Digest, "number", s.passes.Add(1),
+		number := s.passes.Add(1)
+		c.config.Logger.Debug("pass ended", "uid", s.fit.UID, "pass", id.Digest, "number", number,
 			"ranges", len(s.plan.Homes), "seconds", time.Since(start).Seconds())
 	}
 	return partial, err

@@ -13,9 +13,6 @@ import (
 // Must ends the test if err is not nil.
 func Must(t testing.TB, err error) {
 	t.Helper()
-	if panicked, ok := errors.AsType[*engine.PanicError](err); ok {
-		t.Fatalf("%v\n%s", err, panicked.Stack)
-	}
 	if err != nil {
 		t.Fatal(err)
 	}

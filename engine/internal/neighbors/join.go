@@ -12,9 +12,6 @@ import (
 	"github.com/basis/basis/engine/internal/linalg"
 )
 
-// Disconnected is the code of the warning that a graph had to be joined.
-const Disconnected = "disconnected"
-
 // Link is an edge from a point to another.
 type Link struct {
 	From int
@@ -75,7 +72,7 @@ func WarnOfPieces(report *engine.Report, sizes []int, remedy string) {
 		}
 		listed = append(listed, strconv.Itoa(size))
 	}
-	report.Warn(Disconnected, "the graph of neighbors has %d pieces, of %s rows, which were joined by their shortest links; %s, or fit each piece alone",
+	report.Warn(engine.Disconnected, "the graph of neighbors has %d pieces, of %s rows, which were joined by their shortest links; %s, or fit each piece alone",
 		len(sizes), strings.Join(listed, ", "), remedy)
 }
 

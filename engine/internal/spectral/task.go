@@ -14,12 +14,6 @@ import (
 	"github.com/basis/basis/engine/pca"
 )
 
-// The codes of warnings.
-const (
-	NegativeEigenvalues = "negative_eigenvalues"
-	LandmarksUnused     = "landmarks_unused"
-)
-
 // Task is a dataset to embed, with the parameters that every method has.
 type Task struct {
 	Data       engine.Dataset
@@ -177,10 +171,10 @@ func (t Task) Report(e *Embedding, caveat string) engine.Report {
 		report.Warn(engine.FewerComponents, "only the positive eigenvalues give components, so the model has %d and not %d", k, t.Components)
 	}
 	if e.Landmarks < t.Landmarks {
-		report.Warn(LandmarksUnused, "the exact result costs less here than one from landmarks, and was computed instead; leave landmarks unset")
+		report.Warn(engine.LandmarksUnused, "the exact result costs less here than one from landmarks, and was computed instead; leave landmarks unset")
 	}
 	if caveat != "" && (e.Negative > tolerable || e.Negative > 0 && k < t.Components) {
-		report.Warn(NegativeEigenvalues, "%.3g%% of the eigenvalues' magnitude is negative, and is left out; %s", 100*e.Negative, caveat)
+		report.Warn(engine.NegativeEigenvalues, "%.3g%% of the eigenvalues' magnitude is negative, and is left out; %s", 100*e.Negative, caveat)
 	}
 	return report
 }

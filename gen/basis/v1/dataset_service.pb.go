@@ -461,7 +461,7 @@ type GetDatasetRequest struct {
 	// The dataset's name.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Describe the upload that has this token instead, finished or not.
-	Token         string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	UploadToken   string `protobuf:"bytes,2,opt,name=upload_token,json=uploadToken,proto3" json:"upload_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -503,9 +503,9 @@ func (x *GetDatasetRequest) GetName() string {
 	return ""
 }
 
-func (x *GetDatasetRequest) GetToken() string {
+func (x *GetDatasetRequest) GetUploadToken() string {
 	if x != nil {
-		return x.Token
+		return x.UploadToken
 	}
 	return ""
 }
@@ -672,7 +672,7 @@ type DeleteDatasetRequest struct {
 	// The dataset's name.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Delete instead what is stored of the unfinished upload that has this token.
-	Token         string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	UploadToken   string `protobuf:"bytes,2,opt,name=upload_token,json=uploadToken,proto3" json:"upload_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -714,9 +714,9 @@ func (x *DeleteDatasetRequest) GetName() string {
 	return ""
 }
 
-func (x *DeleteDatasetRequest) GetToken() string {
+func (x *DeleteDatasetRequest) GetUploadToken() string {
 	if x != nil {
-		return x.Token
+		return x.UploadToken
 	}
 	return ""
 }
@@ -773,7 +773,7 @@ type UploadDatasetRequest_Header struct {
 	RequestId string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// Makes the upload resumable. The client picks it at random, and gives it
 	// again to GetDataset and to the stream that resumes.
-	Token string `protobuf:"bytes,6,opt,name=token,proto3" json:"token,omitempty"`
+	UploadToken string `protobuf:"bytes,6,opt,name=upload_token,json=uploadToken,proto3" json:"upload_token,omitempty"`
 	// To resume: the number of rows that GetDataset says are stored. The chunks go on from there.
 	RowOffset uint64 `protobuf:"varint,7,opt,name=row_offset,json=rowOffset,proto3" json:"row_offset,omitempty"`
 	// To resume: the checksum of the source's first row_offset rows, which shows
@@ -851,9 +851,9 @@ func (x *UploadDatasetRequest_Header) GetRequestId() string {
 	return ""
 }
 
-func (x *UploadDatasetRequest_Header) GetToken() string {
+func (x *UploadDatasetRequest_Header) GetUploadToken() string {
 	if x != nil {
-		return x.Token
+		return x.UploadToken
 	}
 	return ""
 }
@@ -897,19 +897,19 @@ const file_basis_v1_dataset_service_proto_rawDesc = "" +
 	"\vcreate_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12;\n" +
 	"\vexpire_time\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"expireTime\"\xb7\x03\n" +
+	"expireTime\"\xc4\x03\n" +
 	"\x14UploadDatasetRequest\x12?\n" +
 	"\x06header\x18\x01 \x01(\v2%.basis.v1.UploadDatasetRequest.HeaderH\x00R\x06header\x12'\n" +
 	"\x05chunk\x18\x02 \x01(\v2\x0f.basis.v1.ChunkH\x00R\x05chunk\x12*\n" +
-	"\x06finish\x18\x03 \x01(\v2\x10.basis.v1.FinishH\x00R\x06finish\x1a\xfd\x01\n" +
+	"\x06finish\x18\x03 \x01(\v2\x10.basis.v1.FinishH\x00R\x06finish\x1a\x8a\x02\n" +
 	"\x06Header\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\areplace\x18\x02 \x01(\bR\areplace\x12(\n" +
 	"\x06schema\x18\x03 \x01(\v2\x10.basis.v1.SchemaR\x06schema\x12+\n" +
 	"\x03ttl\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x03ttl\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x05 \x01(\tR\trequestId\x12\x14\n" +
-	"\x05token\x18\x06 \x01(\tR\x05token\x12\x1d\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\x12!\n" +
+	"\fupload_token\x18\x06 \x01(\tR\vuploadToken\x12\x1d\n" +
 	"\n" +
 	"row_offset\x18\a \x01(\x04R\trowOffset\x12\x1a\n" +
 	"\bchecksum\x18\b \x01(\aR\bchecksumB\t\n" +
@@ -925,10 +925,10 @@ const file_basis_v1_dataset_service_proto_rawDesc = "" +
 	"_row_limit\"m\n" +
 	"\x17DownloadDatasetResponse\x12+\n" +
 	"\adataset\x18\x01 \x01(\v2\x11.basis.v1.DatasetR\adataset\x12%\n" +
-	"\x05chunk\x18\x02 \x01(\v2\x0f.basis.v1.ChunkR\x05chunk\"=\n" +
+	"\x05chunk\x18\x02 \x01(\v2\x0f.basis.v1.ChunkR\x05chunk\"J\n" +
 	"\x11GetDatasetRequest\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
-	"\x05token\x18\x02 \x01(\tR\x05token\"A\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
+	"\fupload_token\x18\x02 \x01(\tR\vuploadToken\"A\n" +
 	"\x12GetDatasetResponse\x12+\n" +
 	"\adataset\x18\x01 \x01(\v2\x11.basis.v1.DatasetR\adataset\"Q\n" +
 	"\x13ListDatasetsRequest\x12\x1b\n" +
@@ -937,10 +937,10 @@ const file_basis_v1_dataset_service_proto_rawDesc = "" +
 	"page_token\x18\x02 \x01(\tR\tpageToken\"m\n" +
 	"\x14ListDatasetsResponse\x12-\n" +
 	"\bdatasets\x18\x01 \x03(\v2\x11.basis.v1.DatasetR\bdatasets\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"@\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"M\n" +
 	"\x14DeleteDatasetRequest\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
-	"\x05token\x18\x02 \x01(\tR\x05token\"\x17\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
+	"\fupload_token\x18\x02 \x01(\tR\vuploadToken\"\x17\n" +
 	"\x15DeleteDatasetResponse2\xb7\x03\n" +
 	"\x0eDatasetService\x12R\n" +
 	"\rUploadDataset\x12\x1e.basis.v1.UploadDatasetRequest\x1a\x1f.basis.v1.UploadDatasetResponse(\x01\x12]\n" +

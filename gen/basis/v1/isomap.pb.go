@@ -24,9 +24,9 @@ const (
 // ISOMAP unrolls a curved surface, keeping distances along it.
 type IsomapParams struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The number of dimensions.
+	// The number of dimensions; by default 2.
 	Components *uint32 `protobuf:"varint,1,opt,name=components,proto3,oneof" json:"components,omitempty"`
-	// Link each row to this many of the nearest rows.
+	// Link each row to this many of the nearest rows; by default 10.
 	Neighbors *uint32 `protobuf:"varint,2,opt,name=neighbors,proto3,oneof" json:"neighbors,omitempty"`
 	// Link each row to all rows within this distance instead.
 	Radius *float64 `protobuf:"fixed64,3,opt,name=radius,proto3,oneof" json:"radius,omitempty"`

@@ -89,15 +89,15 @@ func (KernelPcaParams_Kernel) EnumDescriptor() ([]byte, []int) {
 // Kernel PCA finds principal components in the feature space of a kernel.
 type KernelPcaParams struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The number of components.
+	// The number of components; by default 2.
 	Components *uint32 `protobuf:"varint,1,opt,name=components,proto3,oneof" json:"components,omitempty"`
-	// The similarity of two rows.
+	// The similarity of two rows; by default gaussian.
 	Kernel KernelPcaParams_Kernel `protobuf:"varint,2,opt,name=kernel,proto3,enum=basis.v1.KernelPcaParams_Kernel" json:"kernel,omitempty"`
 	// The kernel's scale. By default it is taken from the data.
 	Gamma *float64 `protobuf:"fixed64,3,opt,name=gamma,proto3,oneof" json:"gamma,omitempty"`
-	// The power of the polynomial kernel.
+	// The power of the polynomial kernel; by default 3.
 	Degree *uint32 `protobuf:"varint,4,opt,name=degree,proto3,oneof" json:"degree,omitempty"`
-	// The constant in the polynomial and sigmoid kernels.
+	// The constant in the polynomial and sigmoid kernels; by default 1.
 	Offset *float64 `protobuf:"fixed64,5,opt,name=offset,proto3,oneof" json:"offset,omitempty"`
 	// Approximate the kernel from this many rows (Nyström), for data of any length.
 	Landmarks     *uint32 `protobuf:"varint,6,opt,name=landmarks,proto3,oneof" json:"landmarks,omitempty"`

@@ -77,7 +77,7 @@ func (KMeansParams_Metric) EnumDescriptor() ([]byte, []int) {
 // k-means groups rows around their nearest centres.
 type KMeansParams struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The number of clusters.
+	// The number of clusters; by default the rows of init, or 8.
 	Clusters *uint32 `protobuf:"varint,1,opt,name=clusters,proto3,oneof" json:"clusters,omitempty"`
 	// Where the centres come from, if they are given.
 	//
@@ -86,15 +86,15 @@ type KMeansParams struct {
 	//	*KMeansParams_Init
 	//	*KMeansParams_InitDataset
 	Start isKMeansParams_Start `protobuf_oneof:"start"`
-	// How many times to start afresh, keeping the best result.
+	// How many times to start afresh, keeping the best result; by default 1.
 	Restarts *uint32 `protobuf:"varint,4,opt,name=restarts,proto3,oneof" json:"restarts,omitempty"`
 	// Move centres out of poor local optima.
 	Refine *bool `protobuf:"varint,5,opt,name=refine,proto3,oneof" json:"refine,omitempty"`
-	// How nearness is measured.
+	// How nearness is measured; by default euclidean.
 	Metric KMeansParams_Metric `protobuf:"varint,6,opt,name=metric,proto3,enum=basis.v1.KMeansParams_Metric" json:"metric,omitempty"`
-	// The most iterations of each start.
+	// The most iterations of each start; by default 300.
 	MaxIterations *uint32 `protobuf:"varint,7,opt,name=max_iterations,json=maxIterations,proto3,oneof" json:"max_iterations,omitempty"`
-	// Stop when the centres move less than this, relative to the data's variance.
+	// Stop when the centres move less than this, relative to the data's variance; by default 1e-4.
 	Tolerance     *float64 `protobuf:"fixed64,8,opt,name=tolerance,proto3,oneof" json:"tolerance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -77,13 +77,13 @@ func (LleParams_Method) EnumDescriptor() ([]byte, []int) {
 // Locally linear embedding unrolls a curved surface, keeping each row's place among its neighbours.
 type LleParams struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The number of dimensions.
+	// The number of dimensions; by default 2.
 	Components *uint32 `protobuf:"varint,1,opt,name=components,proto3,oneof" json:"components,omitempty"`
-	// The number of neighbours of each row.
+	// The number of neighbours of each row; by default 10.
 	Neighbors *uint32 `protobuf:"varint,2,opt,name=neighbors,proto3,oneof" json:"neighbors,omitempty"`
-	// How a row is described by its neighbours.
+	// How a row is described by its neighbours; by default standard.
 	Method LleParams_Method `protobuf:"varint,3,opt,name=method,proto3,enum=basis.v1.LleParams_Method" json:"method,omitempty"`
-	// Steadies the weights, as a share of the trace of the neighbours' covariance.
+	// Steadies the weights, as a share of the trace of the neighbours' covariance; by default 0.001.
 	Regularization *float64 `protobuf:"fixed64,4,opt,name=regularization,proto3,oneof" json:"regularization,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache

@@ -85,9 +85,9 @@ func (MdsParams_Metric) EnumDescriptor() ([]byte, []int) {
 // Classical multidimensional scaling places rows in few dimensions, keeping their distances.
 type MdsParams struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The number of dimensions.
+	// The number of dimensions; by default 2.
 	Components *uint32 `protobuf:"varint,1,opt,name=components,proto3,oneof" json:"components,omitempty"`
-	// How distance is measured.
+	// How distance is measured; by default euclidean.
 	Metric MdsParams_Metric `protobuf:"varint,2,opt,name=metric,proto3,enum=basis.v1.MdsParams_Metric" json:"metric,omitempty"`
 	// Use distances to only this many rows, for data of any length.
 	Landmarks     *uint32 `protobuf:"varint,3,opt,name=landmarks,proto3,oneof" json:"landmarks,omitempty"`

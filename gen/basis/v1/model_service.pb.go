@@ -1786,7 +1786,9 @@ type StreamApplyRequest_Output struct {
 	// Take the name over if it exists, once every row is stored.
 	Replace bool `protobuf:"varint,2,opt,name=replace,proto3" json:"replace,omitempty"`
 	// Delete the dataset this long after it is stored.
-	Ttl           *durationpb.Duration `protobuf:"bytes,3,opt,name=ttl,proto3" json:"ttl,omitempty"`
+	Ttl *durationpb.Duration `protobuf:"bytes,3,opt,name=ttl,proto3" json:"ttl,omitempty"`
+	// Names the targets, label, weight and id of the chunks. A stored input has its own names.
+	InputSchema   *Schema `protobuf:"bytes,4,opt,name=input_schema,json=inputSchema,proto3" json:"input_schema,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1838,6 +1840,13 @@ func (x *StreamApplyRequest_Output) GetReplace() bool {
 func (x *StreamApplyRequest_Output) GetTtl() *durationpb.Duration {
 	if x != nil {
 		return x.Ttl
+	}
+	return nil
+}
+
+func (x *StreamApplyRequest_Output) GetInputSchema() *Schema {
+	if x != nil {
+		return x.InputSchema
 	}
 	return nil
 }
@@ -2022,7 +2031,7 @@ const file_basis_v1_model_service_proto_rawDesc = "" +
 	"\rApplyResponse\x12\x1b\n" +
 	"\tmodel_uid\x18\x01 \x01(\tR\bmodelUid\x12!\n" +
 	"\fcolumn_names\x18\x02 \x03(\tR\vcolumnNames\x12(\n" +
-	"\x06result\x18\x03 \x01(\v2\x10.basis.v1.ResultR\x06result\"\x9d\x04\n" +
+	"\x06result\x18\x03 \x01(\v2\x10.basis.v1.ResultR\x06result\"\xd3\x04\n" +
 	"\x12StreamApplyRequest\x12=\n" +
 	"\x06header\x18\x01 \x01(\v2#.basis.v1.StreamApplyRequest.HeaderH\x00R\x06header\x12'\n" +
 	"\x05chunk\x18\x02 \x01(\v2\x0f.basis.v1.ChunkH\x00R\x05chunk\x12*\n" +
@@ -2034,11 +2043,12 @@ const file_basis_v1_model_service_proto_rawDesc = "" +
 	"\tmodel_uid\x18\x04 \x01(\tR\bmodelUid\x12\x18\n" +
 	"\aexclude\x18\x05 \x03(\rR\aexclude\x12\x18\n" +
 	"\adataset\x18\x06 \x01(\tR\adataset\x12;\n" +
-	"\x06output\x18\a \x01(\v2#.basis.v1.StreamApplyRequest.OutputR\x06output\x1ac\n" +
+	"\x06output\x18\a \x01(\v2#.basis.v1.StreamApplyRequest.OutputR\x06output\x1a\x98\x01\n" +
 	"\x06Output\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\areplace\x18\x02 \x01(\bR\areplace\x12+\n" +
-	"\x03ttl\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x03ttlB\t\n" +
+	"\x03ttl\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x03ttl\x123\n" +
+	"\finput_schema\x18\x04 \x01(\v2\x10.basis.v1.SchemaR\vinputSchemaB\t\n" +
 	"\amessage\"\xac\x01\n" +
 	"\x13StreamApplyResponse\x12\x1b\n" +
 	"\tmodel_uid\x18\x01 \x01(\tR\bmodelUid\x12!\n" +
@@ -2194,36 +2204,37 @@ var file_basis_v1_model_service_proto_depIdxs = []int32{
 	38, // 32: basis.v1.StreamApplyRequest.Header.operation:type_name -> basis.v1.Operation
 	26, // 33: basis.v1.StreamApplyRequest.Header.output:type_name -> basis.v1.StreamApplyRequest.Output
 	32, // 34: basis.v1.StreamApplyRequest.Output.ttl:type_name -> google.protobuf.Duration
-	32, // 35: basis.v1.ImportModelRequest.Header.ttl:type_name -> google.protobuf.Duration
-	0,  // 36: basis.v1.ModelService.Fit:input_type -> basis.v1.FitRequest
-	2,  // 37: basis.v1.ModelService.StreamFit:input_type -> basis.v1.StreamFitRequest
-	4,  // 38: basis.v1.ModelService.WatchFit:input_type -> basis.v1.WatchFitRequest
-	6,  // 39: basis.v1.ModelService.CancelFit:input_type -> basis.v1.CancelFitRequest
-	8,  // 40: basis.v1.ModelService.Apply:input_type -> basis.v1.ApplyRequest
-	10, // 41: basis.v1.ModelService.StreamApply:input_type -> basis.v1.StreamApplyRequest
-	12, // 42: basis.v1.ModelService.ReadArray:input_type -> basis.v1.ReadArrayRequest
-	14, // 43: basis.v1.ModelService.ExportModel:input_type -> basis.v1.ExportModelRequest
-	16, // 44: basis.v1.ModelService.ImportModel:input_type -> basis.v1.ImportModelRequest
-	18, // 45: basis.v1.ModelService.GetModel:input_type -> basis.v1.GetModelRequest
-	20, // 46: basis.v1.ModelService.ListModels:input_type -> basis.v1.ListModelsRequest
-	22, // 47: basis.v1.ModelService.DeleteModel:input_type -> basis.v1.DeleteModelRequest
-	1,  // 48: basis.v1.ModelService.Fit:output_type -> basis.v1.FitResponse
-	3,  // 49: basis.v1.ModelService.StreamFit:output_type -> basis.v1.StreamFitResponse
-	5,  // 50: basis.v1.ModelService.WatchFit:output_type -> basis.v1.WatchFitResponse
-	7,  // 51: basis.v1.ModelService.CancelFit:output_type -> basis.v1.CancelFitResponse
-	9,  // 52: basis.v1.ModelService.Apply:output_type -> basis.v1.ApplyResponse
-	11, // 53: basis.v1.ModelService.StreamApply:output_type -> basis.v1.StreamApplyResponse
-	13, // 54: basis.v1.ModelService.ReadArray:output_type -> basis.v1.ReadArrayResponse
-	15, // 55: basis.v1.ModelService.ExportModel:output_type -> basis.v1.ExportModelResponse
-	17, // 56: basis.v1.ModelService.ImportModel:output_type -> basis.v1.ImportModelResponse
-	19, // 57: basis.v1.ModelService.GetModel:output_type -> basis.v1.GetModelResponse
-	21, // 58: basis.v1.ModelService.ListModels:output_type -> basis.v1.ListModelsResponse
-	23, // 59: basis.v1.ModelService.DeleteModel:output_type -> basis.v1.DeleteModelResponse
-	48, // [48:60] is the sub-list for method output_type
-	36, // [36:48] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	31, // 35: basis.v1.StreamApplyRequest.Output.input_schema:type_name -> basis.v1.Schema
+	32, // 36: basis.v1.ImportModelRequest.Header.ttl:type_name -> google.protobuf.Duration
+	0,  // 37: basis.v1.ModelService.Fit:input_type -> basis.v1.FitRequest
+	2,  // 38: basis.v1.ModelService.StreamFit:input_type -> basis.v1.StreamFitRequest
+	4,  // 39: basis.v1.ModelService.WatchFit:input_type -> basis.v1.WatchFitRequest
+	6,  // 40: basis.v1.ModelService.CancelFit:input_type -> basis.v1.CancelFitRequest
+	8,  // 41: basis.v1.ModelService.Apply:input_type -> basis.v1.ApplyRequest
+	10, // 42: basis.v1.ModelService.StreamApply:input_type -> basis.v1.StreamApplyRequest
+	12, // 43: basis.v1.ModelService.ReadArray:input_type -> basis.v1.ReadArrayRequest
+	14, // 44: basis.v1.ModelService.ExportModel:input_type -> basis.v1.ExportModelRequest
+	16, // 45: basis.v1.ModelService.ImportModel:input_type -> basis.v1.ImportModelRequest
+	18, // 46: basis.v1.ModelService.GetModel:input_type -> basis.v1.GetModelRequest
+	20, // 47: basis.v1.ModelService.ListModels:input_type -> basis.v1.ListModelsRequest
+	22, // 48: basis.v1.ModelService.DeleteModel:input_type -> basis.v1.DeleteModelRequest
+	1,  // 49: basis.v1.ModelService.Fit:output_type -> basis.v1.FitResponse
+	3,  // 50: basis.v1.ModelService.StreamFit:output_type -> basis.v1.StreamFitResponse
+	5,  // 51: basis.v1.ModelService.WatchFit:output_type -> basis.v1.WatchFitResponse
+	7,  // 52: basis.v1.ModelService.CancelFit:output_type -> basis.v1.CancelFitResponse
+	9,  // 53: basis.v1.ModelService.Apply:output_type -> basis.v1.ApplyResponse
+	11, // 54: basis.v1.ModelService.StreamApply:output_type -> basis.v1.StreamApplyResponse
+	13, // 55: basis.v1.ModelService.ReadArray:output_type -> basis.v1.ReadArrayResponse
+	15, // 56: basis.v1.ModelService.ExportModel:output_type -> basis.v1.ExportModelResponse
+	17, // 57: basis.v1.ModelService.ImportModel:output_type -> basis.v1.ImportModelResponse
+	19, // 58: basis.v1.ModelService.GetModel:output_type -> basis.v1.GetModelResponse
+	21, // 59: basis.v1.ModelService.ListModels:output_type -> basis.v1.ListModelsResponse
+	23, // 60: basis.v1.ModelService.DeleteModel:output_type -> basis.v1.DeleteModelResponse
+	49, // [49:61] is the sub-list for method output_type
+	37, // [37:49] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_basis_v1_model_service_proto_init() }

@@ -24,7 +24,7 @@ const (
 // Principal component analysis finds the directions in which rows vary most.
 type PcaParams struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Keep this many components.
+	// Keep this many components; by default all. Set at most one of this, variance and min_eigenvalue.
 	Components *uint32 `protobuf:"varint,1,opt,name=components,proto3,oneof" json:"components,omitempty"`
 	// Keep the fewest components that explain this share of the variance, such as 0.95.
 	Variance *float64 `protobuf:"fixed64,2,opt,name=variance,proto3,oneof" json:"variance,omitempty"`

@@ -236,9 +236,9 @@ func (RbfNetworkParams_RidgeRule) EnumDescriptor() ([]byte, []int) {
 // An RBF network has one hidden layer of Gaussians, and linear outputs with a bias.
 type RbfNetworkParams struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The number of Gaussians.
+	// The number of Gaussians; by default 100, or a quarter of the rows if that is fewer.
 	Centers *uint32 `protobuf:"varint,1,opt,name=centers,proto3,oneof" json:"centers,omitempty"`
-	// How the centres are chosen.
+	// How the centres are chosen; by default kmeans.
 	Placement RbfNetworkParams_Placement `protobuf:"varint,2,opt,name=placement,proto3,enum=basis.v1.RbfNetworkParams_Placement" json:"placement,omitempty"`
 	// Where the centres come from, if they are given.
 	//
@@ -256,7 +256,7 @@ type RbfNetworkParams struct {
 	//	*RbfNetworkParams_Width
 	//	*RbfNetworkParams_WidthRule_
 	WidthChoice isRbfNetworkParams_WidthChoice `protobuf_oneof:"width_choice"`
-	// How the output weights are found.
+	// How the output weights are found; by default svd.
 	Solver RbfNetworkParams_Solver `protobuf:"varint,8,opt,name=solver,proto3,enum=basis.v1.RbfNetworkParams_Solver" json:"solver,omitempty"`
 	// A number or a rule.
 	//
@@ -265,9 +265,9 @@ type RbfNetworkParams struct {
 	//	*RbfNetworkParams_Ridge
 	//	*RbfNetworkParams_RidgeRule_
 	RidgeChoice isRbfNetworkParams_RidgeChoice `protobuf_oneof:"ridge_choice"`
-	// The most passes that the perceptron makes over the rows.
+	// The most passes that the perceptron makes over the rows; by default 200.
 	Epochs *uint32 `protobuf:"varint,11,opt,name=epochs,proto3,oneof" json:"epochs,omitempty"`
-	// The size of the perceptron's steps.
+	// The size of the perceptron's steps; by default 0.5.
 	LearningRate  *float64 `protobuf:"fixed64,12,opt,name=learning_rate,json=learningRate,proto3,oneof" json:"learning_rate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -448,7 +448,7 @@ type RbfNetworkParams_Width struct {
 }
 
 type RbfNetworkParams_WidthRule_ struct {
-	// How the width is chosen.
+	// How the width is chosen; by default auto.
 	WidthRule RbfNetworkParams_WidthRule `protobuf:"varint,7,opt,name=width_rule,json=widthRule,proto3,enum=basis.v1.RbfNetworkParams_WidthRule,oneof"`
 }
 
@@ -461,7 +461,7 @@ type isRbfNetworkParams_RidgeChoice interface {
 }
 
 type RbfNetworkParams_Ridge struct {
-	// The penalty on the squares of the output weights.
+	// The penalty on the squares of the output weights; by default 0.
 	Ridge float64 `protobuf:"fixed64,9,opt,name=ridge,proto3,oneof"`
 }
 

@@ -27,7 +27,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x62\x61sis/v1/dataset_service.proto\x12\x08\x62\x61sis.v1\x1a\x13\x62\x61sis/v1/data.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xeb\x02\n\x07\x44\x61taset\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03uid\x18\x02 \x01(\t\x12 \n\x06schema\x18\x03 \x01(\x0b\x32\x10.basis.v1.Schema\x12\x0c\n\x04rows\x18\x04 \x01(\x04\x12\x15\n\rfeature_count\x18\x05 \x01(\r\x12\x14\n\x0ctarget_count\x18\x06 \x01(\r\x12%\n\tdata_type\x18\x07 \x01(\x0e\x32\x12.basis.v1.DataType\x12\x13\n\x0b\x63lass_count\x18\x08 \x01(\r\x12\x13\n\x0bhas_weights\x18\t \x01(\x08\x12\x0f\n\x07has_ids\x18\n \x01(\x08\x12\x12\n\nsize_bytes\x18\x0b \x01(\x04\x12\x10\n\x08\x63omplete\x18\x0c \x01(\x08\x12/\n\x0b\x63reate_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xdd\x02\n\x14UploadDatasetRequest\x12\x37\n\x06header\x18\x01 \x01(\x0b\x32%.basis.v1.UploadDatasetRequest.HeaderH\x00\x12 \n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x0f.basis.v1.ChunkH\x00\x12\"\n\x06\x66inish\x18\x03 \x01(\x0b\x32\x10.basis.v1.FinishH\x00\x1a\xba\x01\n\x06Header\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07replace\x18\x02 \x01(\x08\x12 \n\x06schema\x18\x03 \x01(\x0b\x32\x10.basis.v1.Schema\x12&\n\x03ttl\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\r\n\x05token\x18\x06 \x01(\t\x12\x12\n\nrow_offset\x18\x07 \x01(\x04\x12\x10\n\x08\x63hecksum\x18\x08 \x01(\x07\x42\t\n\x07message\";\n\x15UploadDatasetResponse\x12\"\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x11.basis.v1.Dataset\"`\n\x16\x44ownloadDatasetRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nrow_offset\x18\x02 \x01(\x04\x12\x16\n\trow_limit\x18\x03 \x01(\x04H\x00\x88\x01\x01\x42\x0c\n\n_row_limit\"]\n\x17\x44ownloadDatasetResponse\x12\"\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x11.basis.v1.Dataset\x12\x1e\n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x0f.basis.v1.Chunk\"0\n\x11GetDatasetRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"8\n\x12GetDatasetResponse\x12\"\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x11.basis.v1.Dataset\"<\n\x13ListDatasetsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"T\n\x14ListDatasetsResponse\x12#\n\x08\x64\x61tasets\x18\x01 \x03(\x0b\x32\x11.basis.v1.Dataset\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"3\n\x14\x44\x65leteDatasetRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\x17\n\x15\x44\x65leteDatasetResponse2\xb7\x03\n\x0e\x44\x61tasetService\x12R\n\rUploadDataset\x12\x1e.basis.v1.UploadDatasetRequest\x1a\x1f.basis.v1.UploadDatasetResponse(\x01\x12]\n\x0f\x44ownloadDataset\x12 .basis.v1.DownloadDatasetRequest\x1a!.basis.v1.DownloadDatasetResponse\"\x03\x90\x02\x01\x30\x01\x12L\n\nGetDataset\x12\x1b.basis.v1.GetDatasetRequest\x1a\x1c.basis.v1.GetDatasetResponse\"\x03\x90\x02\x01\x12R\n\x0cListDatasets\x12\x1d.basis.v1.ListDatasetsRequest\x1a\x1e.basis.v1.ListDatasetsResponse\"\x03\x90\x02\x01\x12P\n\rDeleteDataset\x12\x1e.basis.v1.DeleteDatasetRequest\x1a\x1f.basis.v1.DeleteDatasetResponseB5Z3github.com/basis/basis/gen/basis/v1;basisv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x62\x61sis/v1/dataset_service.proto\x12\x08\x62\x61sis.v1\x1a\x13\x62\x61sis/v1/data.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xeb\x02\n\x07\x44\x61taset\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03uid\x18\x02 \x01(\t\x12 \n\x06schema\x18\x03 \x01(\x0b\x32\x10.basis.v1.Schema\x12\x0c\n\x04rows\x18\x04 \x01(\x04\x12\x15\n\rfeature_count\x18\x05 \x01(\r\x12\x14\n\x0ctarget_count\x18\x06 \x01(\r\x12%\n\tdata_type\x18\x07 \x01(\x0e\x32\x12.basis.v1.DataType\x12\x13\n\x0b\x63lass_count\x18\x08 \x01(\r\x12\x13\n\x0bhas_weights\x18\t \x01(\x08\x12\x0f\n\x07has_ids\x18\n \x01(\x08\x12\x12\n\nsize_bytes\x18\x0b \x01(\x04\x12\x10\n\x08\x63omplete\x18\x0c \x01(\x08\x12/\n\x0b\x63reate_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xe4\x02\n\x14UploadDatasetRequest\x12\x37\n\x06header\x18\x01 \x01(\x0b\x32%.basis.v1.UploadDatasetRequest.HeaderH\x00\x12 \n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x0f.basis.v1.ChunkH\x00\x12\"\n\x06\x66inish\x18\x03 \x01(\x0b\x32\x10.basis.v1.FinishH\x00\x1a\xc1\x01\n\x06Header\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07replace\x18\x02 \x01(\x08\x12 \n\x06schema\x18\x03 \x01(\x0b\x32\x10.basis.v1.Schema\x12&\n\x03ttl\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\x14\n\x0cupload_token\x18\x06 \x01(\t\x12\x12\n\nrow_offset\x18\x07 \x01(\x04\x12\x10\n\x08\x63hecksum\x18\x08 \x01(\x07\x42\t\n\x07message\";\n\x15UploadDatasetResponse\x12\"\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x11.basis.v1.Dataset\"`\n\x16\x44ownloadDatasetRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nrow_offset\x18\x02 \x01(\x04\x12\x16\n\trow_limit\x18\x03 \x01(\x04H\x00\x88\x01\x01\x42\x0c\n\n_row_limit\"]\n\x17\x44ownloadDatasetResponse\x12\"\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x11.basis.v1.Dataset\x12\x1e\n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x0f.basis.v1.Chunk\"7\n\x11GetDatasetRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0cupload_token\x18\x02 \x01(\t\"8\n\x12GetDatasetResponse\x12\"\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x11.basis.v1.Dataset\"<\n\x13ListDatasetsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"T\n\x14ListDatasetsResponse\x12#\n\x08\x64\x61tasets\x18\x01 \x03(\x0b\x32\x11.basis.v1.Dataset\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\":\n\x14\x44\x65leteDatasetRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0cupload_token\x18\x02 \x01(\t\"\x17\n\x15\x44\x65leteDatasetResponse2\xb7\x03\n\x0e\x44\x61tasetService\x12R\n\rUploadDataset\x12\x1e.basis.v1.UploadDatasetRequest\x1a\x1f.basis.v1.UploadDatasetResponse(\x01\x12]\n\x0f\x44ownloadDataset\x12 .basis.v1.DownloadDatasetRequest\x1a!.basis.v1.DownloadDatasetResponse\"\x03\x90\x02\x01\x30\x01\x12L\n\nGetDataset\x12\x1b.basis.v1.GetDatasetRequest\x1a\x1c.basis.v1.GetDatasetResponse\"\x03\x90\x02\x01\x12R\n\x0cListDatasets\x12\x1d.basis.v1.ListDatasetsRequest\x1a\x1e.basis.v1.ListDatasetsResponse\"\x03\x90\x02\x01\x12P\n\rDeleteDataset\x12\x1e.basis.v1.DeleteDatasetRequest\x1a\x1f.basis.v1.DeleteDatasetResponseB5Z3github.com/basis/basis/gen/basis/v1;basisv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,27 +44,27 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DATASET']._serialized_start=131
   _globals['_DATASET']._serialized_end=494
   _globals['_UPLOADDATASETREQUEST']._serialized_start=497
-  _globals['_UPLOADDATASETREQUEST']._serialized_end=846
+  _globals['_UPLOADDATASETREQUEST']._serialized_end=853
   _globals['_UPLOADDATASETREQUEST_HEADER']._serialized_start=649
-  _globals['_UPLOADDATASETREQUEST_HEADER']._serialized_end=835
-  _globals['_UPLOADDATASETRESPONSE']._serialized_start=848
-  _globals['_UPLOADDATASETRESPONSE']._serialized_end=907
-  _globals['_DOWNLOADDATASETREQUEST']._serialized_start=909
-  _globals['_DOWNLOADDATASETREQUEST']._serialized_end=1005
-  _globals['_DOWNLOADDATASETRESPONSE']._serialized_start=1007
-  _globals['_DOWNLOADDATASETRESPONSE']._serialized_end=1100
-  _globals['_GETDATASETREQUEST']._serialized_start=1102
-  _globals['_GETDATASETREQUEST']._serialized_end=1150
-  _globals['_GETDATASETRESPONSE']._serialized_start=1152
-  _globals['_GETDATASETRESPONSE']._serialized_end=1208
-  _globals['_LISTDATASETSREQUEST']._serialized_start=1210
-  _globals['_LISTDATASETSREQUEST']._serialized_end=1270
-  _globals['_LISTDATASETSRESPONSE']._serialized_start=1272
-  _globals['_LISTDATASETSRESPONSE']._serialized_end=1356
-  _globals['_DELETEDATASETREQUEST']._serialized_start=1358
-  _globals['_DELETEDATASETREQUEST']._serialized_end=1409
-  _globals['_DELETEDATASETRESPONSE']._serialized_start=1411
-  _globals['_DELETEDATASETRESPONSE']._serialized_end=1434
-  _globals['_DATASETSERVICE']._serialized_start=1437
-  _globals['_DATASETSERVICE']._serialized_end=1876
+  _globals['_UPLOADDATASETREQUEST_HEADER']._serialized_end=842
+  _globals['_UPLOADDATASETRESPONSE']._serialized_start=855
+  _globals['_UPLOADDATASETRESPONSE']._serialized_end=914
+  _globals['_DOWNLOADDATASETREQUEST']._serialized_start=916
+  _globals['_DOWNLOADDATASETREQUEST']._serialized_end=1012
+  _globals['_DOWNLOADDATASETRESPONSE']._serialized_start=1014
+  _globals['_DOWNLOADDATASETRESPONSE']._serialized_end=1107
+  _globals['_GETDATASETREQUEST']._serialized_start=1109
+  _globals['_GETDATASETREQUEST']._serialized_end=1164
+  _globals['_GETDATASETRESPONSE']._serialized_start=1166
+  _globals['_GETDATASETRESPONSE']._serialized_end=1222
+  _globals['_LISTDATASETSREQUEST']._serialized_start=1224
+  _globals['_LISTDATASETSREQUEST']._serialized_end=1284
+  _globals['_LISTDATASETSRESPONSE']._serialized_start=1286
+  _globals['_LISTDATASETSRESPONSE']._serialized_end=1370
+  _globals['_DELETEDATASETREQUEST']._serialized_start=1372
+  _globals['_DELETEDATASETREQUEST']._serialized_end=1430
+  _globals['_DELETEDATASETRESPONSE']._serialized_start=1432
+  _globals['_DELETEDATASETRESPONSE']._serialized_end=1455
+  _globals['_DATASETSERVICE']._serialized_start=1458
+  _globals['_DATASETSERVICE']._serialized_end=1897
 # @@protoc_insertion_point(module_scope)

@@ -46,13 +46,13 @@ class Dataset(_message.Message):
 class UploadDatasetRequest(_message.Message):
     __slots__ = ("header", "chunk", "finish")
     class Header(_message.Message):
-        __slots__ = ("name", "replace", "schema", "ttl", "request_id", "token", "row_offset", "checksum")
+        __slots__ = ("name", "replace", "schema", "ttl", "request_id", "upload_token", "row_offset", "checksum")
         NAME_FIELD_NUMBER: _ClassVar[int]
         REPLACE_FIELD_NUMBER: _ClassVar[int]
         SCHEMA_FIELD_NUMBER: _ClassVar[int]
         TTL_FIELD_NUMBER: _ClassVar[int]
         REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
-        TOKEN_FIELD_NUMBER: _ClassVar[int]
+        UPLOAD_TOKEN_FIELD_NUMBER: _ClassVar[int]
         ROW_OFFSET_FIELD_NUMBER: _ClassVar[int]
         CHECKSUM_FIELD_NUMBER: _ClassVar[int]
         name: str
@@ -60,10 +60,10 @@ class UploadDatasetRequest(_message.Message):
         schema: _data_pb2.Schema
         ttl: _duration_pb2.Duration
         request_id: str
-        token: str
+        upload_token: str
         row_offset: int
         checksum: int
-        def __init__(self, name: _Optional[str] = ..., replace: _Optional[bool] = ..., schema: _Optional[_Union[_data_pb2.Schema, _Mapping]] = ..., ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., request_id: _Optional[str] = ..., token: _Optional[str] = ..., row_offset: _Optional[int] = ..., checksum: _Optional[int] = ...) -> None: ...
+        def __init__(self, name: _Optional[str] = ..., replace: _Optional[bool] = ..., schema: _Optional[_Union[_data_pb2.Schema, _Mapping]] = ..., ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., request_id: _Optional[str] = ..., upload_token: _Optional[str] = ..., row_offset: _Optional[int] = ..., checksum: _Optional[int] = ...) -> None: ...
     HEADER_FIELD_NUMBER: _ClassVar[int]
     CHUNK_FIELD_NUMBER: _ClassVar[int]
     FINISH_FIELD_NUMBER: _ClassVar[int]
@@ -97,12 +97,12 @@ class DownloadDatasetResponse(_message.Message):
     def __init__(self, dataset: _Optional[_Union[Dataset, _Mapping]] = ..., chunk: _Optional[_Union[_data_pb2.Chunk, _Mapping]] = ...) -> None: ...
 
 class GetDatasetRequest(_message.Message):
-    __slots__ = ("name", "token")
+    __slots__ = ("name", "upload_token")
     NAME_FIELD_NUMBER: _ClassVar[int]
-    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    UPLOAD_TOKEN_FIELD_NUMBER: _ClassVar[int]
     name: str
-    token: str
-    def __init__(self, name: _Optional[str] = ..., token: _Optional[str] = ...) -> None: ...
+    upload_token: str
+    def __init__(self, name: _Optional[str] = ..., upload_token: _Optional[str] = ...) -> None: ...
 
 class GetDatasetResponse(_message.Message):
     __slots__ = ("dataset",)
@@ -127,12 +127,12 @@ class ListDatasetsResponse(_message.Message):
     def __init__(self, datasets: _Optional[_Iterable[_Union[Dataset, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class DeleteDatasetRequest(_message.Message):
-    __slots__ = ("name", "token")
+    __slots__ = ("name", "upload_token")
     NAME_FIELD_NUMBER: _ClassVar[int]
-    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    UPLOAD_TOKEN_FIELD_NUMBER: _ClassVar[int]
     name: str
-    token: str
-    def __init__(self, name: _Optional[str] = ..., token: _Optional[str] = ...) -> None: ...
+    upload_token: str
+    def __init__(self, name: _Optional[str] = ..., upload_token: _Optional[str] = ...) -> None: ...
 
 class DeleteDatasetResponse(_message.Message):
     __slots__ = ()

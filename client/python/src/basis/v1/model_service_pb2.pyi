@@ -154,14 +154,16 @@ class StreamApplyRequest(_message.Message):
         output: StreamApplyRequest.Output
         def __init__(self, model: _Optional[str] = ..., operation: _Optional[_Union[_model_pb2.Operation, str]] = ..., column_names: _Optional[_Iterable[str]] = ..., model_uid: _Optional[str] = ..., exclude: _Optional[_Iterable[int]] = ..., dataset: _Optional[str] = ..., output: _Optional[_Union[StreamApplyRequest.Output, _Mapping]] = ...) -> None: ...
     class Output(_message.Message):
-        __slots__ = ("name", "replace", "ttl")
+        __slots__ = ("name", "replace", "ttl", "input_schema")
         NAME_FIELD_NUMBER: _ClassVar[int]
         REPLACE_FIELD_NUMBER: _ClassVar[int]
         TTL_FIELD_NUMBER: _ClassVar[int]
+        INPUT_SCHEMA_FIELD_NUMBER: _ClassVar[int]
         name: str
         replace: bool
         ttl: _duration_pb2.Duration
-        def __init__(self, name: _Optional[str] = ..., replace: _Optional[bool] = ..., ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+        input_schema: _data_pb2.Schema
+        def __init__(self, name: _Optional[str] = ..., replace: _Optional[bool] = ..., ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., input_schema: _Optional[_Union[_data_pb2.Schema, _Mapping]] = ...) -> None: ...
     HEADER_FIELD_NUMBER: _ClassVar[int]
     CHUNK_FIELD_NUMBER: _ClassVar[int]
     FINISH_FIELD_NUMBER: _ClassVar[int]

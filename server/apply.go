@@ -124,11 +124,11 @@ func (a *applyStream) storeResults(ctx context.Context, columns []string) error 
 		return err
 	}
 	defer draft.Close()
-	schema := &basisv1.Schema{Features: a.applier.Names()}
+	input := a.header.Output.InputSchema
 	if a.dataset != nil {
-		input := a.dataset.Schema
-		schema.Targets, schema.Label, schema.Weight, schema.Id = input.GetTargets(), input.GetLabel(), input.GetWeight(), input.GetId()
+		input = a.dataset.Schema
 	}
+	schema := &basisv1.Schema{Features: a.applier.Names(), Targets: input.GetTargets(), Label: input.GetLabel(), Weight: input.GetWeight(), Id: input.GetId()}
 	if a.applier.Output == engine.ClassIndex {
 		schema.Features, schema.Label = columns, a.applier.Names()[0]
 	}

@@ -153,13 +153,18 @@ func (s *Server) maintain(ctx context.Context) {
 		if err := s.background.Resume(ctx); err != nil && ctx.Err() == nil {
 			s.config.Logger.Warn("some fits could not be resumed yet", "error", err)
 		}
-		if err := s.store.Sweep(ctx); err != nil && ctx.Err() == nil {
-			s.config.Logger.Warn("the sweep was not complete", "error", err)
-		}
+		s.Sweep(ctx)
 		select {
 		case <-time.After(s.config.SweepInterval):
 		case <-ctx.Done():
 		}
+	}
+}
+
+// Sweep removes expired names and leftover files. What it cannot remove is left for the next.
+func (s *Server) Sweep(ctx context.Context) {
+	if err := s.store.Sweep(ctx); err != nil && ctx.Err() == nil {
+		s.config.Logger.Warn("the sweep was not complete", "error", err)
 	}
 }
 

@@ -3,6 +3,7 @@
 package results
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -83,6 +84,11 @@ func OfTable(ctx context.Context, c *client.Client, r Request, input *table.Tabl
 // OfDataset applies a model to the stored dataset that the request names.
 func OfDataset(ctx context.Context, c *client.Client, r Request) Blocks {
 	return func(yield func(table.Block, error) bool) {
+		input, err := c.Datasets.GetDataset(ctx, &basisv1.GetDatasetRequest{Name: r.Dataset})
+		if err != nil {
+			yield(table.Block{}, err)
+			return
+		}
 		var names []string
 		for reply, err := range c.StreamApply(ctx, r.Header(nil), nil) {
 			if err != nil {
@@ -95,7 +101,7 @@ func OfDataset(ctx context.Context, c *client.Client, r Request) Blocks {
 			}
 			block := join(nil, nil, names, reply.Result, r)
 			if ids := reply.Result.Ids; len(ids) > 0 {
-				block = join([]string{"id"}, [][]string{ids}, names, reply.Result, r)
+				block = join([]string{cmp.Or(input.Dataset.GetSchema().GetId(), "id")}, [][]string{ids}, names, reply.Result, r)
 			}
 			if !yield(block, nil) {
 				return

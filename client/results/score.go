@@ -32,7 +32,7 @@ func NewScore(r Request, input table.Schema) (*Score, error) {
 		return nil, nil
 	case len(r.Model.Classes) > 0 && input.Label != "":
 		return &Score{}, nil
-	case len(input.Targets) == 0 || len(predicted) == 0:
+	case len(input.Targets) == 0 || len(predicted) == 0 || len(r.Model.Classes) > 0 || r.Model.GetSpec().GetKmeans() != nil:
 		return nil, nil
 	}
 	s := &Score{}

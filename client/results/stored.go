@@ -30,7 +30,14 @@ func Download(ctx context.Context, c *client.Client, request *basisv1.DownloadDa
 }
 
 func blockOf(chunk *basisv1.Chunk, schema *basisv1.Schema) table.Block {
-	b := table.Block{ValueNames: slices.Concat(schema.GetFeatures(), schema.GetTargets()), Values: chunk.Features}
+	features, targets := schema.GetFeatures(), schema.GetTargets()
+	if len(features) == 0 {
+		features = Positions(int(chunk.Features.Columns))
+	}
+	for i := len(targets); i < int(chunk.Targets.GetColumns()); i++ {
+		targets = append(targets, "target"+strconv.Itoa(i))
+	}
+	b := table.Block{ValueNames: slices.Concat(features, targets), Values: chunk.Features}
 	if len(chunk.Ids) > 0 {
 		b.TextNames, b.Text = append(b.TextNames, cmp.Or(schema.GetId(), "id")), append(b.Text, chunk.Ids)
 	}
@@ -69,7 +76,7 @@ func Array(ctx context.Context, c *client.Client, model *basisv1.Model, name str
 func ArrayColumns(model *basisv1.Model, array string, columns int) []string {
 	features := model.GetSchema().GetFeatures()
 	base, inInputUnits := strings.CutPrefix(array, "input_")
-	byFeature := slices.Contains([]string{"centers", "components", "unmixing", "means", "within", "between"}, base)
+	byFeature := slices.Contains([]string{"centers", "components", "unmixing", "means", "within", "between", "within_root", "between_root"}, base)
 	switch {
 	case byFeature && columns == len(features) && (inInputUnits || model.GetSpec().GetThrough() == ""):
 		return features

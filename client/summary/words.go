@@ -57,6 +57,9 @@ func flags(spec *basisv1.FitSpec) []string {
 	if spec.GetThrough() != "" {
 		all = append(all, "--through "+spec.Through)
 	}
+	if spec.GetSeed() != 0 {
+		all = append(all, fmt.Sprint("--seed ", spec.GetSeed()))
+	}
 	return all
 }
 

@@ -48,7 +48,9 @@ func openCSV(input io.Reader, o Options) (source, error) {
 	var names []string
 	for i, r := range sample[:data] {
 		if i == header {
-			names = uncomment(r.fields, f.blocks.separator)
+			for _, name := range uncomment(r.fields, f.blocks.separator) {
+				names = append(names, undefuse(name))
+			}
 		} else {
 			o.Note(fmt.Sprintf("skipped line %d, above the data: %.60q", r.line, strings.Join(r.fields, " ")))
 		}
@@ -132,15 +134,15 @@ func (d *csvDecoder) batch() (Batch, error) {
 		place:   func(row int) string { return fmt.Sprintf("line %d", d.lines[row]) },
 	}
 	d.lines = make([]int, 0, mostRows)
-	note := ""
-	for !d.done() {
+	var notes []string
+	for block := d.scanner; !d.done(); {
 		var err error
 		switch line := d.line; {
 		case line < d.dataLine:
 			_, err = d.record()
 		case d.skipEmptyRecord():
-		case d.lastBlock && d.skipTotals():
-			note = fmt.Sprintf("skipped line %d, a row of totals", line)
+		case d.lastBlock && d.skipTotals(block):
+			notes = append(notes, fmt.Sprintf("skipped line %d, a row of totals", line))
 		default:
 			err = d.decodeRow()
 		}
@@ -149,7 +151,7 @@ func (d *csvDecoder) batch() (Batch, error) {
 		}
 	}
 	batch, err := d.frame.batch(d.plan)
-	batch.note = note
+	batch.note = strings.Join(notes, "; ")
 	return batch, err
 }
 
@@ -172,21 +174,37 @@ func (d *csvDecoder) skipEmptyRecord() bool {
 }
 
 // skipTotals steps over the next record if it calls itself a total, and only more such and notes follow.
-func (d *csvDecoder) skipTotals() bool {
+// A word that starts another record of the block too is data, such as the class "average".
+func (d *csvDecoder) skipTotals(block scanner) bool {
 	if c := d.text[d.at]; c-'0' < 10 || c == '-' {
 		return false
 	}
 	ahead := d.scanner
-	if r, err := ahead.record(); err != nil || !isTotals(r.fields) {
+	totals, err := ahead.record()
+	if err != nil || !isTotals(totals.fields) {
 		return false
 	}
-	for rest := ahead; !rest.done(); {
-		if r, err := rest.record(); err != nil || !isTotals(r.fields) && slices.ContainsFunc(r.fields, func(cell string) bool { return isNumber([]byte(cell)) }) {
-			return false
-		}
+	alike := func(r record) bool {
+		return r.line >= d.dataLine && r.line != totals.line && cmp.Or(r.fields...) == cmp.Or(totals.fields...)
+	}
+	isData := func(r record) bool {
+		return !isTotals(r.fields) && slices.ContainsFunc(r.fields, func(cell string) bool { return isNumber([]byte(cell)) })
+	}
+	if anyRecord(ahead, func(r record) bool { return isData(r) || alike(r) }) || anyRecord(block, alike) {
+		return false
 	}
 	d.scanner = ahead
 	return true
+}
+
+// anyRecord reports whether one of the remaining records matches, or cannot be read.
+func anyRecord(rest scanner, matches func(record) bool) bool {
+	for !rest.done() {
+		if r, err := rest.record(); err != nil || matches(r) {
+			return true
+		}
+	}
+	return false
 }
 
 func isTotals(fields []string) bool {
@@ -240,11 +258,11 @@ func (d *csvDecoder) decodeCell(column int, cell []byte) (float64, error) {
 	case use == useAside && isNumber(cell):
 		return 0, fmt.Errorf("%.40q is a number, but the first rows have none here; say what the column is with --columns, --id or --drop", cell)
 	case !slices.Contains(d.plan.label, column):
-		d.frame.text[column] = append(d.frame.text[column], string(cell))
+		d.frame.text[column] = append(d.frame.text[column], undefuse(string(cell)))
 	case string(cell) == "NA" && !d.quoted: // R quotes the text "NA", and not the missing value
 		d.frame.text[column] = append(d.frame.text[column], "")
 	default:
-		d.frame.text[column] = append(d.frame.text[column], cleanLabel(cell))
+		d.frame.text[column] = append(d.frame.text[column], undefuse(cleanLabel(cell)))
 	}
 	return 0, nil
 }

@@ -49,6 +49,8 @@ var csvCases = []struct {
 	{name: "Excel's separator line", text: "sep=;\nx;y\n1.5;2\n3;-4\n", want: plain},
 	{name: "units row", text: "x,y\nmm,kg\n1.5,2\n3,-4\n", want: plain, note: "skipped line 2"},
 	{name: "totals", text: "n,x,y\na,1.5,2\nb,3,-4\nTotal,4.5,-2\n\n", want: plain, note: "row of totals"},
+	{name: "a class called average", text: "n,x,y\naverage,0,1\npoor,1.5,2\naverage,3,-4\n", want: "[x y] = [0 1 1.5 2 3 -4]"},
+	{name: "a last class called average", text: "n,x,y\npoor,0,1\naverage,1.5,2\naverage,3,-4\nTotal,4.5,-1\n", want: "[x y] = [0 1 1.5 2 3 -4]", note: "line 5"},
 	{name: "pandas index", text: ",x,y\n0,1.5,2\n1,3,-4\n", want: plain, note: "row names"},
 	{name: "R's row names", text: "\"x\" \"y\"\n\"1\" 1.5 2\n\"2\" 3 -4\n", want: plain, note: "row names"},
 	{name: "text", text: "x,kind,y\n1.5,1st,2\n3,2nd,-4\n", want: plain, note: `as text: "kind"`},

@@ -73,6 +73,9 @@ type sink interface {
 	finish() error
 }
 
+// ErrExtension is the error of [WriteFile] for a name that tells no format.
+var ErrExtension = errors.New("end its name in .csv, .tsv, .csv.gz, .npy or .parquet")
+
 // WriteFile writes blocks in the format that the extension of path names: .csv, .tsv, either with
 // .gz, .parquet, or .npy, which takes only the values. If anything fails, path stays as it was.
 func WriteFile(path string, blocks iter.Seq2[Block, error]) error {
@@ -88,7 +91,7 @@ func WriteFile(path string, blocks iter.Seq2[Block, error]) error {
 	case extension == ".parquet" && !zipped:
 		open = newParquetSink
 	default:
-		return fmt.Errorf("cannot write %s: end its name in .csv, .tsv, .csv.gz, .npy or .parquet", path)
+		return fmt.Errorf("cannot write %s: %w", path, ErrExtension)
 	}
 	return outfile.Write(path, func(w io.Writer) error {
 		if !zipped {
@@ -195,4 +198,12 @@ func defuse(text string) string {
 		return text
 	}
 	return "'" + text
+}
+
+// undefuse lets what was written read back as it was.
+func undefuse(text string) string {
+	if rest, ok := strings.CutPrefix(text, "'"); ok && defuse(rest) == text {
+		return rest
+	}
+	return text
 }

@@ -58,7 +58,7 @@ func (f *applyFlags) apply(s *session, args []string) error {
 		return err
 	}
 	if f.dataset != "" && f.name != "" {
-		return f.store(s, request.Header(nil), nil)
+		return f.store(s, request.Header(nil), nil, nil)
 	} else if f.dataset != "" {
 		return s.write(*f.output, results.OfDataset(s.ctx, s.Client, request))
 	}
@@ -69,7 +69,7 @@ func (f *applyFlags) apply(s *session, args []string) error {
 	}
 	defer rows.Close()
 	if f.name != "" {
-		return f.store(s, request.Header(rows), s.chunksToSend(rows))
+		return f.store(s, request.Header(rows), rows.Proto(), s.chunksToSend(rows))
 	}
 	score, err := results.NewScore(request, rows.Schema)
 	if err != nil {
@@ -82,10 +82,10 @@ func (f *applyFlags) apply(s *session, args []string) error {
 }
 
 func (f *applyFlags) request(s *session, model string) (r results.Request, err error) {
-	switch {
+	switch flags := s.cmd.Flags(); {
 	case f.name != "" && *f.output != "":
 		return r, usagef("--output cannot go with --to-dataset")
-	case f.name == "" && (f.replace || f.ttl != 0):
+	case f.name == "" && (typed(flags.Lookup("replace")) || typed(flags.Lookup("ttl"))):
 		return r, usagef("--replace and --ttl are for --to-dataset")
 	case f.operation != "":
 		number, err := parseEnum(r.Operation.Descriptor(), f.operation)
@@ -121,8 +121,8 @@ func (in *input) openFor(s *session, files []string, r *results.Request) (*table
 	return rows, nil
 }
 
-func (f *applyFlags) store(s *session, header *client.ApplyHeader, rows client.Rows) error {
-	header.Output = &basisv1.StreamApplyRequest_Output{Name: f.name, Replace: f.replace, Ttl: f.timeToLive()}
+func (f *applyFlags) store(s *session, header *client.ApplyHeader, schema *basisv1.Schema, rows client.Rows) error {
+	header.Output = &basisv1.StreamApplyRequest_Output{Name: f.name, Replace: f.replace, Ttl: f.timeToLive(), InputSchema: schema}
 	var stored *basisv1.Dataset
 	for reply, err := range s.StreamApply(s.ctx, header, rows) {
 		if err != nil {

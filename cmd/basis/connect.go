@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -21,6 +22,8 @@ type connection struct {
 	tls, plaintext    bool
 	ca, cert, key     string
 	json              bool
+	memory            byteSize
+	threads           int
 }
 
 // connectionFlags gives the flags to cmd and the commands beneath it.
@@ -28,6 +31,8 @@ func connectionFlags(cmd *cobra.Command) *connection {
 	c, flags := &connection{}, cmd.PersistentFlags()
 	flags.StringVar(&c.addr, "addr", "", "the server's `HOST:PORT`; without it, the command works on --data by itself")
 	flags.StringVar(&c.data, "data", defaultData(), "the `FOLDER` of models and datasets, where there is no --addr")
+	flags.Var(&c.memory, "memory", "the memory that a fit may reserve, where there is no --addr (default 60% of the machine's)")
+	flags.IntVar(&c.threads, "threads", 0, "threads for numerical work, where there is no --addr (default all processors)")
 	flags.StringVar(&c.token, "token", "", "a bearer `TOKEN`; set BASIS_TOKEN instead, to keep it out of process lists")
 	flags.BoolVar(&c.tls, "tls", false, "connect with TLS")
 	flags.StringVar(&c.ca, "ca", "", "connect with TLS, trusting the certificates in this `FILE` and no others")
@@ -56,11 +61,13 @@ func (c *connection) run(body func(s *session, args []string) error) func(*cobra
 			return err
 		}
 		if addr == "" {
-			local, err := server.New(server.Config{Data: c.data})
+			const never = math.MaxInt64 // a pipe may take its time, since nobody else is waiting
+			local, err := server.New(server.Config{Data: c.data, Memory: int64(c.memory), Threads: c.threads, IdleTimeout: never, StallTimeout: never})
 			if err != nil {
 				return err
 			}
 			defer local.Close()
+			defer local.Sweep(cmd.Context())
 			addr, config = server.InProcessTarget, client.Config{DialOptions: []grpc.DialOption{local.InProcess()}}
 		}
 		connected, err := client.New(addr, config)

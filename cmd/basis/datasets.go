@@ -56,10 +56,10 @@ func downloadCommand(c *connection) *cobra.Command {
 		Use: "download NAME", Short: "Write a dataset's rows", Args: takes(1, 1), ValidArgsFunction: c.completeNames(datasetNames),
 	}
 	output := outputFlag(cmd)
-	skip := cmd.Flags().Uint64("skip", 0, "leave out the first `N` rows")
+	offset := cmd.Flags().Uint64("offset", 0, "leave out the first `N` rows")
 	limit := cmd.Flags().Uint64("limit", 0, "write at most `N` rows")
 	cmd.RunE = c.run(func(s *session, args []string) error {
-		request := &basisv1.DownloadDatasetRequest{Name: args[0], RowOffset: *skip}
+		request := &basisv1.DownloadDatasetRequest{Name: args[0], RowOffset: *offset}
 		if cmd.Flags().Changed("limit") {
 			request.RowLimit = limit
 		}

@@ -55,22 +55,32 @@ func reportFailure(cmd *cobra.Command, err error) int {
 	return exitCode(err)
 }
 
+// exitCodes has the reasons whose status code alone would mislead.
+var exitCodes = map[basisv1.ErrorReason]int{
+	basisv1.ErrorReason_ERROR_REASON_INVALID_DATA:       exitBadData,
+	basisv1.ErrorReason_ERROR_REASON_INVALID_MODEL_FILE: exitBadData,
+	basisv1.ErrorReason_ERROR_REASON_LIMIT_EXCEEDED:     exitBadData,
+	basisv1.ErrorReason_ERROR_REASON_MODEL_CHANGED:      exitConflict,
+	basisv1.ErrorReason_ERROR_REASON_SUPERSEDED:         exitConflict,
+	basisv1.ErrorReason_ERROR_REASON_BUSY:               exitUnavailable,
+	basisv1.ErrorReason_ERROR_REASON_UPLOAD_BUSY:        exitUnavailable,
+}
+
 func exitCode(err error) int {
-	switch reason := client.Reason(err); {
-	case errors.As(err, new(usageError)):
+	switch code, listed := exitCodes[client.Reason(err)]; {
+	case errors.As(err, new(usageError)), errors.Is(err, table.ErrExtension):
 		return exitUsage
-	case errors.As(err, new(*table.InputError)),
-		reason == basisv1.ErrorReason_ERROR_REASON_INVALID_DATA, reason == basisv1.ErrorReason_ERROR_REASON_INVALID_MODEL_FILE:
+	case errors.As(err, new(*table.InputError)):
 		return exitBadData
-	case reason == basisv1.ErrorReason_ERROR_REASON_BUSY:
-		return exitUnavailable
+	case listed:
+		return code
 	}
 	switch status.Code(err) {
 	case codes.InvalidArgument:
 		return exitUsage
 	case codes.NotFound:
 		return exitNotFound
-	case codes.AlreadyExists, codes.FailedPrecondition:
+	case codes.AlreadyExists:
 		return exitConflict
 	case codes.Unavailable, codes.DeadlineExceeded:
 		return exitUnavailable

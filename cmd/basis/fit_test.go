@@ -11,8 +11,10 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/basis/basis/client"
 	basisv1 "github.com/basis/basis/gen/basis/v1"
 	"github.com/basis/basis/server"
+	"github.com/basis/basis/wire"
 )
 
 // The figures here are those that R prints for iris.
@@ -124,7 +126,7 @@ func TestStoredThings(t *testing.T) {
 	sh.stdin = rows
 	sh.ok("datasets upload d - --id who --label kind --target y --weight w --ttl 1h", "3 rows of 2 features", "expires")
 	sh.ok("datasets download d", rows)
-	sh.ok("datasets download d --skip 1 --limit 1", "w\nbob,v,4,7,6,0.5\n")
+	sh.ok("datasets download d --offset 1 --limit 1", "w\nbob,v,4,7,6,0.5\n")
 	sh.ok("datasets list", "d 3 2")
 
 	sh.ok("fit pca --dataset d --name p --background", "basis models watch p")
@@ -132,7 +134,7 @@ func TestStoredThings(t *testing.T) {
 	sh.ok("models cancel p", "succeeded")
 	sh.ok("fit kmeans --clusters 2 --background --name k "+iris, "kept for a day")
 	sh.ok("models watch k", "kmeans of 150 rows")
-	scores := sh.ok("apply p --dataset d", "id,pc0,pc1\nann,")
+	scores := sh.ok("apply p --dataset d", "who,pc0,pc1\nann,")
 	sh.ok("apply p --dataset d --to-dataset scores", "3 rows of 2 features")
 
 	sh.ok("models export p -o p.safetensors")
@@ -141,6 +143,52 @@ func TestStoredThings(t *testing.T) {
 	sh.ok("apply q --dataset d", scores)
 	sh.ok("datasets delete d")
 	sh.expect(exitNotFound, "datasets show d")
+}
+
+func TestRowsSurviveTheRoundTrip(t *testing.T) {
+	sh := newShell(t)
+	const rows = "who,kind,'-a,b,y,w\n'@ann,'+ve,1,2,3,1\nbob,'-ve,4,7,6,0.5\ncy,'+ve,5,1,9,2\n"
+	const roles = " --id who --label kind --target y --weight w"
+	sh.write("rows.csv", rows)
+	sh.ok("fit lda rows.csv --name l --seed 7"+roles, " +ve ", " -a ", "--seed 7")
+	sh.ok("apply l rows.csv --to-dataset d" + roles)
+	sh.ok("datasets download d", "b,y,w\n'@ann,'+ve,1,2,3,1\n")
+
+	sh.ok("fit kmeans rows.csv --clusters 2 --name k" + roles)
+	sh.ok("apply k rows.csv --target y")
+	sh.ok("apply l rows.csv --target y")
+}
+
+func TestColumnsWithoutNames(t *testing.T) {
+	sh := newShell(t)
+	addr := sh.serve(server.Config{})
+	t.Setenv("BASIS_ADDR", addr)
+	c, err := client.New(addr, client.Config{})
+	check(t, err)
+	defer c.Close()
+	chunk := &basisv1.Chunk{Features: wire.Raw(2, []float64{1, 2, 3, 4}), Targets: wire.Raw(1, []float64{5, 6}), Weights: []float64{7, 8}}
+	_, err = c.Upload(t.Context(), &client.UploadHeader{Name: "bare"}, client.FromChunks(chunk))
+	check(t, err)
+	sh.ok("datasets download bare", "0,1,target0,weight\n1,2,5,7\n3,4,6,8\n")
+
+	sh.ok("fit pca --dataset bare --name p")
+	sh.stdin = "5,1,2\n3,4,9\n"
+	sh.ok("datasets upload wider -")
+	sh.expect(exitBadData, "apply p --dataset wider", "3 columns without names")
+
+	sh.stdin = "land,2019,2020\na,5,6\nb,7,9\n"
+	sh.ok("fit pca - --name years")
+	sh.stdin = "land,2020,2021\na,5,6\nb,7,9\n"
+	sh.expect(exitBadData, "apply years -", `no column "2019"`)
+}
+
+func TestLocalCommandsRemoveWhatHasExpired(t *testing.T) {
+	sh := newShell(t)
+	sh.ok("fit pca --ttl 1ns " + iris)
+	sh.ok("models list")
+	if left, err := os.ReadDir("store/objects"); err != nil || len(left) > 0 {
+		t.Errorf("the store holds %v (%v)", left, err)
+	}
 }
 
 func TestPlots(t *testing.T) {

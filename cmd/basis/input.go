@@ -81,7 +81,7 @@ func (in *input) checkSource(files []string, stored bool) (err error) {
 		return usagef("give either FILE... (- for standard input) or --dataset")
 	}
 	in.flags.VisitAll(func(flag *pflag.Flag) {
-		if stored && flag.Changed {
+		if stored && typed(flag) {
 			err = usagef("--%s is for files; a dataset's columns were settled when it was uploaded", flag.Name)
 		}
 	})

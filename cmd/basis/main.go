@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -88,13 +89,18 @@ func setFromEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		variable := "BASIS_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 		if value := os.Getenv(variable); value != "" && !flag.Changed && err == nil {
-			if err = flags.Set(flag.Name, value); err != nil {
+			if err = cmp.Or(flags.Set(flag.Name, value), flags.SetAnnotation(flag.Name, fromEnvironment, []string{variable})); err != nil {
 				err = fmt.Errorf("%s: %w", variable, err)
 			}
 		}
 	})
 	return err
 }
+
+const fromEnvironment = "from_environment"
+
+// typed reports whether a flag is on the command line. A variable is meant for many commands, and so conflicts with none.
+func typed(flag *pflag.Flag) bool { return flag.Changed && flag.Annotations[fromEnvironment] == nil }
 
 // group returns a command that only holds others, and that fails on a word that is not one of them.
 func group(use, short string) *cobra.Command {

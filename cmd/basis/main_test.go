@@ -135,7 +135,9 @@ func TestExitCodes(t *testing.T) {
 		{exitNotFound, "models array p absent", "components"},
 		{exitConflict, "fit pca --name p " + iris, "replace"},
 		{exitConflict, "apply p --uid another " + iris, "uid"},
-		{exitFailure, "apply p -o out.xlsx " + iris, ".parquet"},
+		{exitUsage, "apply p -o out.xlsx " + iris, ".parquet"},
+		{exitBadData, "models import m absent.safetensors", "no such file"},
+		{exitFailure, "fit isomap --memory 1MiB examples/data/digits.csv", "1 MiB"},
 	} {
 		sh.expect(c.code, c.line, c.message)
 	}
@@ -153,6 +155,10 @@ func TestEnvironment(t *testing.T) {
 	t.Setenv("BASIS_MAX_ITERATIONS", "7")
 	t.Setenv("BASIS_DROP", "sepal_width")
 	sh.ok("fit kmeans --max-iterations 9 "+iris, "--clusters 3", "--max-iterations 9", "3 features")
+	t.Setenv("BASIS_REPLACE", "true")
+	sh.ok("datasets upload d " + iris)
+	sh.ok("fit kmeans --dataset d --name k")
+	sh.ok("apply k --dataset d")
 	t.Setenv("BASIS_CLUSTERS", "many")
 	sh.expect(exitUsage, "fit kmeans "+iris, "BASIS_CLUSTERS")
 }

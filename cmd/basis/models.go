@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"os"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/basis/basis/client/outfile"
 	"github.com/basis/basis/client/results"
 	"github.com/basis/basis/client/summary"
+	"github.com/basis/basis/client/table"
 	basisv1 "github.com/basis/basis/gen/basis/v1"
 )
 
@@ -119,7 +121,7 @@ func importCommand(c *connection) *cobra.Command {
 		if args[1] != "-" {
 			file, err := os.Open(args[1])
 			if err != nil {
-				return err
+				return &table.InputError{File: args[1], Err: errors.Unwrap(err)}
 			}
 			defer file.Close()
 			source = file

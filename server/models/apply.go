@@ -95,6 +95,9 @@ func (m *Model) Applier(operation basisv1.Operation, columns []string, exclude [
 // match finds the wanted columns among those given. If the names on either side
 // are only numbers, and do not match, columns go by position.
 func match(given, wanted []string) ([]int, error) {
+	if len(given) != len(wanted) && !engine.Named(given) {
+		return nil, fault.InvalidData.Errorf("the rows have %d columns without names, and the model takes %d", len(given), len(wanted))
+	}
 	const repeated = -1
 	places := make(map[string]int, len(given))
 	for i, name := range given {

@@ -124,6 +124,8 @@ class Model:
         takes_features = header.operation != model_pb2.OPERATION_INVERSE
         schema, batches = _rows.read(data, self.info.schema.features if takes_features else ())
         header.column_names.extend(schema.features)
+        if header.HasField("output"):
+            header.output.input_schema.CopyFrom(schema)
         return batches
 
     def _apply_at_once(self, header: _Header, batch: Batch) -> NDArray[Any]:

@@ -102,7 +102,7 @@ def _batch(table: Any, wanted: Sequence[str]) -> Batch:
         keep = [name for name in _columns(frame) if name not in used]
         if repeated := [name for name, count in Counter(keep).items() if count > 1]:
             raise ValueError(f"the column name {repeated[0]!r} is used twice; give the columns distinct names")
-        if set(wanted) <= set(map(str, keep)) and wanted:
+        if wanted and set(wanted) <= set(map(str, keep)) and 0 not in keep:  # positions are not names
             keep = [name for name in keep if str(name) in wanted]
         frame = frame[keep]
     batch = Batch(

@@ -150,13 +150,13 @@ func accumulate[T simd.Float](ctx context.Context, s *scatter, x linalg.Dense[T]
 		return nil
 	}
 	origins, sums := nearMeans(x, members, s.Classes, 1.0/16), linalg.View(make([]T, len(s.Classes)*d), d)
-	gram, chunk := linalg.Borrow[T](d, d), linalg.Borrow[T](256, d)
+	gram, chunk := linalg.Borrow[T](d, d), linalg.Borrow[T](linalg.CachedRows(d), d)
 	defer gram.Return()
 	defer chunk.Return()
 	clear(gram.Data)
 
 	// Weights are taken relative to their mean, to keep float32 in range.
-	unit := s.weight() / float64(len(members))
+	unit, products := s.weight()/float64(len(members)), linalg.NewGramSum(gram, 1, len(members))
 	for some := range slices.Chunk(members, chunk.Rows) {
 		for i, m := range some {
 			row := chunk.Row(i)
@@ -166,9 +166,12 @@ func accumulate[T simd.Float](ctx context.Context, s *scatter, x linalg.Dense[T]
 				simd.Scale(row, T(math.Sqrt(m.weight/unit)))
 			}
 		}
-		if err := linalg.AddGram(ctx, gram, 1, chunk.RowRange(0, len(some))); err != nil {
+		if err := products.Add(ctx, chunk.RowRange(0, len(some))); err != nil {
 			return err
 		}
+	}
+	if err := products.Finish(ctx); err != nil {
+		return err
 	}
 	simd.Convert(within.Data, gram.Data)
 	if unit != 1 {

@@ -2,78 +2,11 @@ package linalg
 
 import (
 	"context"
+	"unsafe"
 
 	"github.com/basis/basis/engine"
 	"github.com/basis/basis/engine/internal/simd"
 )
-
-// AddGram adds alpha*aᵀ*a to the upper triangle of c. Cells just below the
-// diagonal change too, and mean nothing.
-func AddGram[T simd.Float](ctx context.Context, c Dense[T], alpha T, a Dense[T]) error {
-	width, depth := simd.PanelWidth[T](), evenly(a.Rows, stripDepth)
-	// The columns that do not fill a panel come first, where they make short
-	// tiles, which are as quick as any. Last, they would make narrow ones.
-	ragged := a.Columns % width
-	corner := a.ColumnRange(0, ragged)
-	if MulAdd(c.RowRange(0, ragged).ColumnRange(0, ragged), alpha, corner.T(), corner); ragged == a.Columns {
-		return ctx.Err()
-	}
-	for k := 0; k < a.Rows; k += depth {
-		rows := a.RowRange(k, min(k+depth, a.Rows))
-		right := BorrowPacked(rows.ColumnRange(ragged, a.Columns))
-		err := engine.ParallelRanges(ctx, a.Columns, stripRows, func(lo, hi int) error {
-			scratch := simd.Borrow[T](stripRows * (rows.Rows + 1))
-			defer simd.Return(scratch)
-			left := asFactor(scratch, rows.ColumnRange(lo, hi))
-			tile := simd.Tile[T]{Depth: rows.Rows, ADown: left.Down, AAlong: left.Along, CDown: c.Down, Alpha: alpha, Add: true}
-			for j := max(lo-ragged, 0) / width * width; j < right.Columns; j += width {
-				panel, cells := right.panel(j).Data, c.Data[ragged+j:]
-				for i := lo; i < min(hi, ragged+j+width); i += simd.TileRows {
-					tile.Run(min(simd.TileRows, hi-i), width, left.Data[(i-lo)*left.pitch:], panel, width, cells[i*c.Down:])
-				}
-			}
-			return nil
-		})
-		right.Return()
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// leftFactor is a matrix in bands of a tile's height. The band that starts at row i is at i*pitch.
-type leftFactor[T simd.Float] struct {
-	Dense[T]
-	pitch int
-}
-
-// asFactor returns aᵀ such that a tile reads each band in order, using scratch if need be.
-func asFactor[T simd.Float](scratch []T, a Dense[T]) leftFactor[T] {
-	const height = simd.TileRows
-	if a.Along != 1 {
-		return leftFactor[T]{a.T(), a.Along}
-	}
-	const run = 16 // rows that are read together
-	pitch, whole := a.Rows+1, a.Columns/height*height
-	for lo := 0; lo < a.Rows; lo += run {
-		rows := min(run, a.Rows-lo)
-		for j := 0; j < whole; j += height {
-			copyBand(scratch[j*pitch+lo*height:][:rows*height], a.Data[lo*a.Down+j:], a.Down)
-		}
-	}
-	if whole < a.Columns {
-		simd.CopyRows(scratch[whole*pitch:], height, a.Data[whole:], a.Down, a.Rows, a.Columns-whole)
-	}
-	return leftFactor[T]{Dense[T]{Down: 1, Along: height, Data: scratch}, pitch}
-}
-
-func copyBand[T simd.Float](dst, src []T, down int) {
-	for at := 0; len(dst) >= simd.TileRows; dst, at = dst[simd.TileRows:], at+down {
-		from := src[at : at+simd.TileRows : at+simd.TileRows]
-		dst[0], dst[1], dst[2], dst[3], dst[4], dst[5] = from[0], from[1], from[2], from[3], from[4], from[5]
-	}
-}
 
 // Gram returns the whole of aᵀ*a.
 func Gram(ctx context.Context, a Matrix) (Matrix, error) {
@@ -83,4 +16,93 @@ func Gram(ctx context.Context, a Matrix) (Matrix, error) {
 	}
 	c.MirrorUpper()
 	return c, nil
+}
+
+// AddGram adds alpha*aᵀ*a to the upper triangle of c. Cells just below the
+// diagonal change too, and mean nothing.
+func AddGram[T simd.Float](ctx context.Context, c Dense[T], alpha T, a Dense[T]) error {
+	sum := NewGramSum(c, alpha, a.Rows)
+	if err := sum.Add(ctx, a); err != nil {
+		return err
+	}
+	return sum.Finish(ctx)
+}
+
+// GramRows bounds the scratch memory of a [GramSum], in rows.
+const GramRows = 4 * stripDepth
+
+// GramSum is [AddGram] for rows that come a few at a time, while they are in cache.
+type GramSum[T simd.Float] struct {
+	c           Dense[T]
+	alpha       T
+	cells       []T
+	groups      []group[T]
+	depth, held int // rows that the groups have room for, and that wait in them
+}
+
+// group is a copy of some neighboring columns. Three panels are also a whole
+// number of tiles' heights, so one copy serves as either factor.
+type group[T simd.Float] struct {
+	Dense[T]
+	first int
+}
+
+// NewGramSum expects about so many rows.
+func NewGramSum[T simd.Float](c Dense[T], alpha T, rows int) *GramSum[T] {
+	const panelBytes = 32 << 10 // stay in the L1 cache
+	width := simd.PanelWidth[T]()
+	depth := evenly(rows, min(stripDepth, panelBytes/int(unsafe.Sizeof(alpha))/max(1, min(width, c.Columns))))
+	g := &GramSum[T]{c: c, alpha: alpha, depth: depth, cells: simd.Borrow[T]((depth + 1) * Padded[T](c.Columns))}
+	// The columns that do not fill a panel come first, where they make short
+	// tiles, which are as quick as any. Last, they would make narrow ones.
+	for lo, hi := 0, (c.Columns-1)%width+1; lo < c.Columns; lo, hi = hi, min(hi+3*width, c.Columns) {
+		down := Padded[T](hi - lo)
+		cells := g.cells[(depth+1)*Padded[T](lo):][:depth*down] // a spare row keeps groups out of each other's cache sets
+		if down > hi-lo {
+			clear(cells)
+		}
+		g.groups = append(g.groups, group[T]{View(cells, down).ColumnRange(0, hi-lo), lo})
+	}
+	return g
+}
+
+// Add takes in rows, which may be a transposed view.
+func (g *GramSum[T]) Add(ctx context.Context, rows Dense[T]) error {
+	for rows.Rows > 0 {
+		some := rows.RowRange(0, min(rows.Rows, g.depth-g.held))
+		for _, to := range g.groups {
+			to.RowRange(g.held, g.depth).CopyFrom(some.ColumnRange(to.first, to.first+to.Columns))
+		}
+		if g.held, rows = g.held+some.Rows, rows.RowRange(some.Rows, rows.Rows); g.held == g.depth {
+			if err := g.multiply(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Finish completes the sum.
+func (g *GramSum[T]) Finish(ctx context.Context) error {
+	defer simd.Return(g.cells)
+	if g.held == 0 {
+		return nil
+	}
+	return g.multiply(ctx)
+}
+
+func (g *GramSum[T]) multiply(ctx context.Context) error {
+	depth, width := g.held, simd.PanelWidth[T]()
+	g.held = 0
+	return engine.Parallel(ctx, len(g.groups), func(i int) error {
+		left := g.groups[i]
+		tile := simd.Tile[T]{Depth: depth, ADown: 1, AAlong: left.Down, CDown: g.c.Down, Alpha: g.alpha, Add: true}
+		for _, right := range g.groups[i:] {
+			for j := 0; j < right.Columns; j += width {
+				rows := min(left.Columns, right.first+j+width-left.first)
+				tile.Run(rows, min(width, right.Columns-j), left.Data, right.Data[j:], right.Down, g.c.Data[left.first*g.c.Down+right.first+j:])
+			}
+		}
+		return nil
+	})
 }

@@ -9,6 +9,9 @@ import (
 // Narrow rows are handled many at a time, in runs of about this many cells.
 const runCells = 256
 
+// CachedRows returns how many rows stay in a near cache from one sweep to the next.
+func CachedRows(columns int) int { return max(4, 4096/columns) }
+
 // AddToRows sets each row of dst to that of x plus a*row. The rows of dst and x
 // have no gaps.
 func AddToRows[T simd.Float](dst, x []T, a T, row []T) {

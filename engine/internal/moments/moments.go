@@ -54,7 +54,7 @@ func Memory(ctx context.Context, shape engine.Shape) engine.Bytes {
 		blocks := shape.Rows/shape.BlockRows() + 1
 		threads, waiting = min(threads, blocks), int(math.Log2(float64(blocks)))
 	}
-	return engine.Float64s(3*threads+waiting/2+2, shape.Columns, shape.Columns) + engine.Float64s(threads, 4*chunkRows, shape.Columns)
+	return engine.Float64s(3*threads+waiting/2+2, shape.Columns, shape.Columns) + engine.Float64s(threads, linalg.GramRows, shape.Columns)
 }
 
 // Merge implements [engine.Partial].

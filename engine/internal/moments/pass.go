@@ -32,12 +32,6 @@ func OfRows(ctx context.Context, rows engine.Matrix, weights []float64, cross bo
 	return ofRows(ctx, linalg.Of[float64](rows), weights, cross)
 }
 
-// chunkRows are centered at a time, and stay in cache for their products.
-const chunkRows = 256
-
-// cachedRows is how many rows stay in a near cache between two sweeps.
-func cachedRows(columns int) int { return max(8, 8192/columns) }
-
 func ofRows[T simd.Float](ctx context.Context, x linalg.Dense[T], weights []float64, cross bool) (*Moments, error) {
 	d := x.Columns
 	m := &Moments{Rows: x.Rows, Weight: float64(x.Rows), Mean: make([]float64, d), Squares: make([]float64, d), Epsilon: simd.Epsilon[T]()}
@@ -58,7 +52,7 @@ func ofRows[T simd.Float](ctx context.Context, x linalg.Dense[T], weights []floa
 		some = x.RowRange(0, max(64, x.Rows/8))
 		weight = float64(some.Rows)
 	}
-	err := sweep(some, weights, origin, offset, cachedRows(d), func(linalg.Dense[T], []float64) error { return nil })
+	err := sweep(some, weights, origin, offset, func(linalg.Dense[T], []float64) error { return nil })
 	if err != nil {
 		return nil, err
 	}
@@ -69,18 +63,19 @@ func ofRows[T simd.Float](ctx context.Context, x linalg.Dense[T], weights []floa
 	// Weights are taken relative to their mean, to keep float32 in range.
 	unit := m.Weight / float64(x.Rows)
 	var gram linalg.Dense[T]
-	rows := cachedRows(d)
+	var products *linalg.GramSum[T]
 	if cross {
-		gram, rows = linalg.Borrow[T](d, d), max(chunkRows, rows)
+		gram = linalg.Borrow[T](d, d)
 		defer gram.Return()
 		clear(gram.Data)
+		products = linalg.NewGramSum(gram, 1, x.Rows)
 	}
-	err = sweep(x, weights, origin, offset, rows, func(centered linalg.Dense[T], weights []float64) error {
+	err = sweep(x, weights, origin, offset, func(centered linalg.Dense[T], weights []float64) error {
 		for i, w := range weights {
 			simd.Scale(centered.Row(i), T(math.Sqrt(w/unit)))
 		}
 		if cross {
-			return linalg.AddGram(ctx, gram, 1, centered)
+			return products.Add(ctx, centered)
 		}
 		simd.Mul(centered.Cells(), 1, centered.Data, centered.Data)
 		linalg.SumRows(m.Squares, centered.Cells())
@@ -90,6 +85,9 @@ func ofRows[T simd.Float](ctx context.Context, x linalg.Dense[T], weights []floa
 		return nil, err
 	}
 	if cross {
+		if err := products.Finish(ctx); err != nil {
+			return nil, err
+		}
 		m.Cross = simd.Borrow[float64](d * (d - 1) / 2)
 		for i := range d {
 			m.Squares[i] = float64(gram.At(i, i))
@@ -108,25 +106,23 @@ func ofRows[T simd.Float](ctx context.Context, x linalg.Dense[T], weights []floa
 	return m, nil
 }
 
-// sweep visits x less origin in chunks of the given length, and sets total to
-// the weighted sum of those rows.
-func sweep[T simd.Float](x linalg.Dense[T], weights []float64, origin []T, total []float64, rows int,
+// sweep visits x less origin in chunks that stay in a near cache, and sets
+// total to the weighted sum of those rows.
+func sweep[T simd.Float](x linalg.Dense[T], weights []float64, origin []T, total []float64,
 	visit func(centered linalg.Dense[T], weights []float64) error,
 ) error {
+	rows := linalg.CachedRows(x.Columns)
 	scratch := linalg.Borrow[T](min(rows, x.Rows), x.Columns)
 	defer scratch.Return()
 	clear(total)
 	for lo := 0; lo < x.Rows; lo += rows {
 		hi := min(lo+rows, x.Rows)
 		centered := scratch.RowRange(0, hi-lo)
-		for i, step := 0, cachedRows(x.Columns); i < centered.Rows; i += step {
-			band := centered.RowRange(i, min(i+step, centered.Rows)).Cells()
-			if linalg.AddToRows(band, x.RowRange(lo+i, hi).Data, -1, origin); weights == nil {
-				linalg.SumRows(total, band)
-			}
-		}
+		linalg.AddToRows(centered.Cells(), x.RowRange(lo, hi).Data, -1, origin)
 		var chunkWeights []float64
-		if weights != nil {
+		if weights == nil {
+			linalg.SumRows(total, centered.Cells())
+		} else {
 			chunkWeights = weights[lo:hi]
 		}
 		for i, w := range chunkWeights {

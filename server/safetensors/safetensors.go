@@ -1,6 +1,6 @@
 // Package safetensors reads and writes the files of the store, in the format of
 // https://github.com/huggingface/safetensors. Their metadata holds a format
-// version, a description, and a CRC32C of the data followed by the header with
+// version, a description, and a CRC-32 of the data followed by the header with
 // that checksum as zeros.
 package safetensors
 
@@ -72,20 +72,20 @@ func (f File) Tensor(name string) Tensor {
 }
 
 type metadata struct {
-	Checksum    string `json:"crc32c"`
+	Checksum    string `json:"crc32"`
 	Format      string `json:"format"`
 	Description string `json:"description"`
 }
 
 const (
 	metadataKey   = "__metadata__"
-	checksumKey   = `"crc32c":"`
+	checksumKey   = `"crc32":"`
 	blankChecksum = "00000000"
 	lengthBytes   = 8
 )
 
 func update(crc uint32, data []byte) uint32 {
-	return crc32.Update(crc, crc32.MakeTable(crc32.Castagnoli), data)
+	return crc32.Update(crc, crc32.IEEETable, data)
 }
 
 // seal writes into a header the checksum of the file whose data has the given one.
@@ -167,13 +167,16 @@ func NewWriter(to io.WriterAt, room int) *Writer {
 
 // Append adds bytes of the first tensor, ahead of those that Finish is given.
 func (w *Writer) Append(data []byte) error {
-	const cached = 512 << 10 // the checksum brings a piece into cache for the write
-	for piece := range slices.Chunk(data, cached) {
+	// The checksum brings a piece into cache for the write. Pieces that are aligned
+	// in the file get large pages, which are quicker to write and to map.
+	const cached = 512 << 10
+	for len(data) > 0 {
+		piece := data[:min(len(data), cached-int(w.size%cached))]
 		w.checksum = update(w.checksum, piece)
 		if _, err := w.to.WriteAt(piece, w.size); err != nil {
 			return err
 		}
-		w.size += int64(len(piece))
+		w.size, data = w.size+int64(len(piece)), data[len(piece):]
 	}
 	return nil
 }

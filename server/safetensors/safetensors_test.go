@@ -15,7 +15,7 @@ func (m *memoryFile) WriteAt(data []byte, offset int64) (int, error) {
 	return copy((*m)[offset:], data), nil
 }
 
-var sample = File{Description: `{"crc32c":"00000000"}`, Tensors: []Tensor{
+var sample = File{Description: `{"crc32":"00000000"}`, Tensors: []Tensor{
 	{Name: "z", Type: F64, Shape: []int{1, 2}, Offsets: [2]int{0, 16}, Data: []byte("0123456789abcdef")},
 	{Name: "0.a", Type: U8, Shape: []int{3}, Offsets: [2]int{16, 19}, Data: []byte("xyz")},
 }}

@@ -105,7 +105,7 @@ func (t Table[T]) Names(ctx context.Context) ([]string, error) {
 
 // sealed returns a line of text followed by a line with its checksum.
 func sealed(text []byte) []byte {
-	return fmt.Appendf(nil, "%s\n%08x\n", text, crc32.Checksum(text, crc32.MakeTable(crc32.Castagnoli)))
+	return fmt.Appendf(nil, "%s\n%08x\n", text, crc32.ChecksumIEEE(text))
 }
 
 func (t Table[T]) decode(name string, stored []byte) (*Record[T], error) {

@@ -100,20 +100,15 @@ func (s *krylov) solve(ctx context.Context, k, block int) (Eigen, error) {
 		if err != nil {
 			return Eigen{}, err
 		}
-		wanted := k
-		if full {
-			wanted += (s.size - k) / 3
+		ritz, done, err := settledPairs(ctx, spectrum, k, coupling)
+		if err == nil && !done && full {
+			ritz, err = spectrum.Top(ctx, k+(s.size-k)/3)
 		}
-		ritz, err := spectrum.Top(ctx, wanted)
 		if err != nil {
 			return Eigen{}, err
 		}
-		done := converged(spectrum.Values, ritz.Vectors.RowRange(0, k), coupling)
 		if !done && !full {
 			continue
-		}
-		if done {
-			ritz = Eigen{Values: ritz.Values[:k], Vectors: ritz.Vectors.RowRange(0, k)}
 		}
 		if ritz.Vectors, err = Product(ctx, ritz.Vectors, s.basis.RowRange(0, s.size)); err != nil {
 			return Eigen{}, err
@@ -190,19 +185,25 @@ func (s *krylov) orthonormalize(ctx context.Context, block Matrix) error {
 	return ErrNoConvergence
 }
 
-// converged tests the residuals of the Ritz vectors with the given coordinates.
-func converged(values []float64, coordinates, coupling Matrix) bool {
+// settledPairs returns the k leading Ritz pairs if their residuals are all small.
+// The last is the slowest, so it is tried alone first.
+func settledPairs(ctx context.Context, spectrum *Spectrum, k int, coupling Matrix) (ritz Eigen, ok bool, err error) {
+	values, residual := spectrum.Values, make([]float64, coupling.Rows)
 	floor := 16 * epsilon * max(values[0], -values[len(values)-1])
-	residual := make([]float64, coupling.Rows)
-	for i := range coordinates.Rows {
-		for j := range residual {
-			residual[j] = simd.Dot(coupling.Row(j), coordinates.Row(i)[coordinates.Columns-coupling.Columns:])
+	for _, tried := range [][]float64{values[k-1 : k], values[:k]} {
+		if ritz, err = spectrum.pairs(ctx, tried); err != nil {
+			return Eigen{}, false, err
 		}
-		if Norm(residual) > 1e-10*math.Abs(values[i])+floor {
-			return false
+		for i, value := range tried {
+			for j := range residual {
+				residual[j] = simd.Dot(coupling.Row(j), ritz.Vectors.Row(i)[len(values)-coupling.Columns:])
+			}
+			if Norm(residual) > 1e-10*math.Abs(value)+floor {
+				return Eigen{}, false, nil
+			}
 		}
 	}
-	return true
+	return ritz, true, nil
 }
 
 // restart shrinks the basis to the Ritz vectors, followed by the next block.

@@ -89,9 +89,7 @@ func (s *Spectrum) tridiagonalize(ctx context.Context) error {
 			product := products.Row(part)
 			clear(product)
 			for i, end := edge(part), edge(part+1); i < end; i++ {
-				row := update(i)
-				product[i] += simd.Dot(row, next[i:])
-				simd.Axpy(product[i+1:], next[i], row[1:])
+				simd.TwoSided(a.Row(i)[i:], product[i:], v[i:], w[i:], next[i:])
 			}
 			return nil
 		})
@@ -110,10 +108,13 @@ func (s *Spectrum) tridiagonalize(ctx context.Context) error {
 }
 
 // Top returns the k largest eigenpairs.
-func (s *Spectrum) Top(ctx context.Context, k int) (Eigen, error) {
-	n := len(s.Values)
+func (s *Spectrum) Top(ctx context.Context, k int) (Eigen, error) { return s.pairs(ctx, s.Values[:k]) }
+
+// pairs returns the eigenpairs of a run of the eigenvalues.
+func (s *Spectrum) pairs(ctx context.Context, values []float64) (Eigen, error) {
+	n, k := len(s.Values), len(values)
 	vectors := New(k, n)
-	if err := s.inverseIteration(ctx, vectors); err != nil {
+	if err := s.inverseIteration(ctx, values, vectors); err != nil {
 		return Eigen{}, err
 	}
 	err := engine.ParallelRanges(ctx, k, 4, func(lo, hi int) error {
@@ -127,13 +128,13 @@ func (s *Spectrum) Top(ctx context.Context, k int) (Eigen, error) {
 		}
 		return nil
 	})
-	return Eigen{Values: slices.Clone(s.Values[:k]), Vectors: vectors}, err
+	return Eigen{Values: slices.Clone(values), Vectors: vectors}, err
 }
 
 // inverseIteration finds eigenvectors of the tridiagonal form. Those of close
 // eigenvalues do not come out orthogonal by themselves: the closest are kept
 // apart as they form, and the rest are set right together at the end.
-func (s *Spectrum) inverseIteration(ctx context.Context, vectors Matrix) error {
+func (s *Spectrum) inverseIteration(ctx context.Context, values []float64, vectors Matrix) error {
 	const closeWithin, steps = 1e-9, 3
 	n := len(s.Values)
 	scale := max(s.Values[0], -s.Values[n-1], 0x1p-900)
@@ -141,11 +142,11 @@ func (s *Spectrum) inverseIteration(ctx context.Context, vectors Matrix) error {
 	below, diagonal, above := make([]float64, n-1), make([]float64, n), make([]float64, n-1)
 	firstClose := 0
 	for i := 0; i < vectors.Rows && ctx.Err() == nil; i++ {
-		for s.Values[firstClose]-s.Values[i] > closeWithin*scale {
+		for values[firstClose]-values[i] > closeWithin*scale {
 			firstClose++
 		}
 		// A shift a little off the eigenvalue treats all its repeats alike.
-		x, shift := vectors.Row(i), s.Values[i]/scale+16*epsilon
+		x, shift := vectors.Row(i), values[i]/scale+16*epsilon
 		for step := 0; step < steps; step++ {
 			if step == 0 {
 				randomize(x, random)

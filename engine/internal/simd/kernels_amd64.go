@@ -74,6 +74,9 @@ func avx512F64SquaredDistance(x []float64, y []float64) float64
 func avx512F64DotMin(w []float64, x []float64, y []float64) float64
 
 //go:noescape
+func avx512F64TwoSided(row []float64, product []float64, v []float64, w []float64, x []float64, v0 float64, w0 float64, x0 float64) float64
+
+//go:noescape
 func avx512F64Min(x []float64, start float64) float64
 
 //go:noescape
@@ -264,6 +267,9 @@ func avx2F64SquaredDistance(x []float64, y []float64) float64
 
 //go:noescape
 func avx2F64DotMin(w []float64, x []float64, y []float64) float64
+
+//go:noescape
+func avx2F64TwoSided(row []float64, product []float64, v []float64, w []float64, x []float64, v0 float64, w0 float64, x0 float64) float64
 
 //go:noescape
 func avx2F64Min(x []float64, start float64) float64

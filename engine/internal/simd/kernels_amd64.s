@@ -1677,6 +1677,105 @@ done:
 	MOVSD         X0, ret+72(FP)
 	RET
 
+// func avx512F64TwoSided(row []float64, product []float64, v []float64, w []float64, x []float64, v0 float64, w0 float64, x0 float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, SSE2
+TEXT ·avx512F64TwoSided(SB), NOSPLIT, $0-152
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VBROADCASTSD v0+120(FP), Z4
+	VBROADCASTSD w0+128(FP), Z5
+	VBROADCASTSD x0+136(FP), Z6
+	MOVQ         row_len+8(FP), CX
+	MOVQ         row_base+0(FP), DX
+	MOVQ         product_base+24(FP), BX
+	MOVQ         v_base+48(FP), SI
+	MOVQ         w_base+72(FP), DI
+	MOVQ         x_base+96(FP), R8
+	XORQ         AX, AX
+	LEAQ         -16(CX), R9
+	JMP          unrolledTest
+
+unrolled:
+	VMOVUPS      (DX)(AX*8), Z7
+	VMOVUPS      (BX)(AX*8), Z8
+	VMOVUPS      (DI)(AX*8), Z9
+	VFNMADD231PD Z9, Z4, Z7
+	VMOVUPS      (SI)(AX*8), Z10
+	VFNMADD231PD Z10, Z5, Z7
+	VMOVUPS      (R8)(AX*8), Z11
+	VFMADD231PD  Z11, Z7, Z0
+	VFMADD231PD  Z6, Z7, Z8
+	VMOVUPS      Z7, (DX)(AX*8)
+	VMOVUPS      Z8, (BX)(AX*8)
+	VMOVUPS      64(DX)(AX*8), Z7
+	VMOVUPS      64(BX)(AX*8), Z8
+	VMOVUPS      64(DI)(AX*8), Z9
+	VFNMADD231PD Z9, Z4, Z7
+	VMOVUPS      64(SI)(AX*8), Z10
+	VFNMADD231PD Z10, Z5, Z7
+	VMOVUPS      64(R8)(AX*8), Z11
+	VFMADD231PD  Z11, Z7, Z1
+	VFMADD231PD  Z6, Z7, Z8
+	VMOVUPS      Z7, 64(DX)(AX*8)
+	VMOVUPS      Z8, 64(BX)(AX*8)
+	ADDQ         $0x00000010, AX
+
+unrolledTest:
+	CMPQ AX, R9
+	JLE  unrolled
+	LEAQ -8(CX), R9
+	JMP  singleTest
+
+single:
+	VMOVUPS      (DX)(AX*8), Z7
+	VMOVUPS      (BX)(AX*8), Z8
+	VMOVUPS      (DI)(AX*8), Z9
+	VFNMADD231PD Z9, Z4, Z7
+	VMOVUPS      (SI)(AX*8), Z10
+	VFNMADD231PD Z10, Z5, Z7
+	VMOVUPS      (R8)(AX*8), Z11
+	VFMADD231PD  Z11, Z7, Z0
+	VFMADD231PD  Z6, Z7, Z8
+	VMOVUPS      Z7, (DX)(AX*8)
+	VMOVUPS      Z8, (BX)(AX*8)
+	ADDQ         $0x00000008, AX
+
+singleTest:
+	CMPQ         AX, R9
+	JLE          single
+	SUBQ         AX, CX
+	JZ           done
+	MOVQ         $-1, R9
+	BZHIQ        CX, R9, R9
+	KMOVW        R9, K1
+	VMOVUPD.Z    (DX)(AX*8), K1, Z7
+	VMOVUPD.Z    (BX)(AX*8), K1, Z8
+	VMOVUPD.Z    (DI)(AX*8), K1, Z9
+	VFNMADD231PD Z9, Z4, Z7
+	VMOVUPD.Z    (SI)(AX*8), K1, Z10
+	VFNMADD231PD Z10, Z5, Z7
+	VMOVUPD.Z    (R8)(AX*8), K1, Z11
+	VFMADD231PD  Z11, Z7, Z0
+	VFMADD231PD  Z6, Z7, Z8
+	VMOVUPD      Z7, K1, (DX)(AX*8)
+	VMOVUPD      Z8, K1, (BX)(AX*8)
+
+done:
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z3, Z2, Z2
+	VADDPD        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VPSRLDQ       $0x08, X0, X1
+	VADDPD        X1, X0, X0
+	VZEROUPPER
+	MOVSD         X0, ret+144(FP)
+	RET
+
 // func avx512F64Min(x []float64, start float64) float64
 // Requires: AVX, AVX512F, BMI2, SSE2
 TEXT ·avx512F64Min(SB), NOSPLIT, $0-40
@@ -5746,6 +5845,103 @@ done:
 	VADDPD       X1, X0, X0
 	VZEROUPPER
 	MOVSD        X0, ret+72(FP)
+	RET
+
+// func avx2F64TwoSided(row []float64, product []float64, v []float64, w []float64, x []float64, v0 float64, w0 float64, x0 float64) float64
+// Requires: AVX, FMA3, SSE2
+TEXT ·avx2F64TwoSided(SB), NOSPLIT, $0-152
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VBROADCASTSD v0+120(FP), Y4
+	VBROADCASTSD w0+128(FP), Y5
+	VBROADCASTSD x0+136(FP), Y6
+	MOVQ         row_len+8(FP), CX
+	MOVQ         row_base+0(FP), DX
+	MOVQ         product_base+24(FP), BX
+	MOVQ         v_base+48(FP), SI
+	MOVQ         w_base+72(FP), DI
+	MOVQ         x_base+96(FP), R8
+	XORQ         AX, AX
+	LEAQ         -8(CX), R9
+	JMP          unrolledTest
+
+unrolled:
+	VMOVUPS      (DX)(AX*8), Y7
+	VMOVUPS      (BX)(AX*8), Y8
+	VMOVUPS      (DI)(AX*8), Y9
+	VFNMADD231PD Y9, Y4, Y7
+	VMOVUPS      (SI)(AX*8), Y10
+	VFNMADD231PD Y10, Y5, Y7
+	VMOVUPS      (R8)(AX*8), Y11
+	VFMADD231PD  Y11, Y7, Y0
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPS      Y7, (DX)(AX*8)
+	VMOVUPS      Y8, (BX)(AX*8)
+	VMOVUPS      32(DX)(AX*8), Y7
+	VMOVUPS      32(BX)(AX*8), Y8
+	VMOVUPS      32(DI)(AX*8), Y9
+	VFNMADD231PD Y9, Y4, Y7
+	VMOVUPS      32(SI)(AX*8), Y10
+	VFNMADD231PD Y10, Y5, Y7
+	VMOVUPS      32(R8)(AX*8), Y11
+	VFMADD231PD  Y11, Y7, Y1
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPS      Y7, 32(DX)(AX*8)
+	VMOVUPS      Y8, 32(BX)(AX*8)
+	ADDQ         $0x00000008, AX
+
+unrolledTest:
+	CMPQ AX, R9
+	JLE  unrolled
+	LEAQ -4(CX), R9
+	JMP  singleTest
+
+single:
+	VMOVUPS      (DX)(AX*8), Y7
+	VMOVUPS      (BX)(AX*8), Y8
+	VMOVUPS      (DI)(AX*8), Y9
+	VFNMADD231PD Y9, Y4, Y7
+	VMOVUPS      (SI)(AX*8), Y10
+	VFNMADD231PD Y10, Y5, Y7
+	VMOVUPS      (R8)(AX*8), Y11
+	VFMADD231PD  Y11, Y7, Y0
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPS      Y7, (DX)(AX*8)
+	VMOVUPS      Y8, (BX)(AX*8)
+	ADDQ         $0x00000004, AX
+
+singleTest:
+	CMPQ         AX, R9
+	JLE          single
+	SUBQ         AX, CX
+	JZ           done
+	LEAQ         ramp<>+0(SB), R9
+	NEGQ         CX
+	VMOVUPS      32(R9)(CX*8), Y7
+	VMASKMOVPS   (DX)(AX*8), Y7, Y8
+	VMASKMOVPS   (BX)(AX*8), Y7, Y9
+	VMASKMOVPS   (DI)(AX*8), Y7, Y10
+	VFNMADD231PD Y10, Y4, Y8
+	VMASKMOVPS   (SI)(AX*8), Y7, Y11
+	VFNMADD231PD Y11, Y5, Y8
+	VMASKMOVPS   (R8)(AX*8), Y7, Y12
+	VFMADD231PD  Y12, Y8, Y0
+	VFMADD231PD  Y6, Y8, Y9
+	VMASKMOVPS   Y8, Y7, (DX)(AX*8)
+	VMASKMOVPS   Y9, Y7, (BX)(AX*8)
+
+done:
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VPSRLDQ      $0x08, X0, X1
+	VADDPD       X1, X0, X0
+	VZEROUPPER
+	MOVSD        X0, ret+144(FP)
 	RET
 
 // func avx2F64Min(x []float64, start float64) float64

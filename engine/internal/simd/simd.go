@@ -30,7 +30,8 @@ type kernels[T Float] struct {
 	accumulate              func(total *float64, a float64, x *T, quads int)
 	interleave              func(dst *T, down int, a, b, c, d *T, quads int)
 
-	relax func(row, table *T, targets *int32, lengths *T, count int) bool // float64 only
+	relax    func(row, table *T, targets *int32, lengths *T, count int) bool // float64 only
+	twoSided func(row, product, v, w, x []T, v0, w0, x0 T) T                 // float64 only
 
 	sum                  func(x []T) T
 	dot, squaredDistance func(x, y []T) T

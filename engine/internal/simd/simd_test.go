@@ -95,6 +95,29 @@ func testVectors[T Float](t *testing.T) {
 	}
 }
 
+func TestTwoSided(t *testing.T) {
+	everywhere(t, func(t *testing.T) {
+		r := rand.New(rand.NewPCG(1, 2))
+		for n := 1; n < 70; n++ {
+			cells := func() []float64 { return fenced[float64](t, r, n) }
+			row, product, v, w, x := cells(), cells(), cells(), cells(), cells()
+			Scale(v, -1) // so that nothing cancels
+			wantRow, wantProduct := slices.Clone(row), slices.Clone(product)
+			for j := range n {
+				wantRow[j] -= v[0]*w[j] + w[0]*v[j]
+				if wantProduct[0] += wantRow[j] * x[j]; j > 0 {
+					wantProduct[j] += wantRow[j] * x[0]
+				}
+			}
+			TwoSided(row, product, v, w, x)
+			for j := range n {
+				expect(t, "row", row[j], wantRow[j], 4)
+				expect(t, "product", product[j], wantProduct[j], 16)
+			}
+		}
+	})
+}
+
 func TestElementaryFunctions(t *testing.T) {
 	everywhere(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 2))

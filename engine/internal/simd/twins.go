@@ -37,6 +37,14 @@ func twins[T Float]() *kernels[T] {
 		tanh:  cellwise[T](math.Tanh),
 		log:   cellwise[T](func(x float64) float64 { return math.Log(max(x, 0x1p-1022)) }),
 		relax: twinRelax[T],
+		twoSided: func(row, product, v, w, x []T, v0, w0, x0 T) (dot T) {
+			for i := range row {
+				row[i] -= v0*w[i] + w0*v[i]
+				product[i] += x0 * row[i]
+				dot += row[i] * x[i]
+			}
+			return dot
+		},
 		sum: func(x []T) T {
 			var total float64
 			for _, v := range x {

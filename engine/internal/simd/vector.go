@@ -107,6 +107,13 @@ func DotColumns[T Float](dst []T, a T, x, y []T) {
 	}
 }
 
+// TwoSided takes the first row of a symmetric matrix, subtracts v*wᵀ + w*vᵀ from it, and
+// then adds to product what that row and its mirror image give to the matrix times x.
+func TwoSided(row, product, v, w, x []float64) {
+	n, first := len(row), product[0]
+	product[0] = first + active.f64.twoSided(row, product[:n], v[:n], w[:n], x[:n], v[0], w[0], x[0])
+}
+
 // DotMin returns the sum of w*min(x, y).
 func DotMin[T Float](w, x, y []T) T { return of[T]().dotMin(w, x[:len(w)], y[:len(w)]) }
 

@@ -116,11 +116,32 @@ func (t *target) reductions() {
 		t.fma()(l.load("w"), x, total)
 	})
 
+	if t.cell == 8 {
+		t.twoSided()
+	}
+
 	t.field("min", "func(x []T, start T) T")
 	least := [unroll]reg.Physical{t.scalar("start"), t.scalar("start"), t.scalar("start"), t.scalar("start")}
 	l := t.over("x")
 	l.run(unroll, func() { t.min()(l.loadOr("x", least[0]), least[l.copy], least[l.copy]) })
 	t.fold(t.min(), least)
+}
+
+// twoSided writes the sweep of a row in a tridiagonalization.
+func (t *target) twoSided() {
+	t.field("twoSided", "func(row, product, v, w, x []T, v0, w0, x0 T) T")
+	totals := [unroll]reg.Physical{t.zero(), t.zero(), t.zero(), t.zero()}
+	v0, w0, x0, l := t.scalar("v0"), t.scalar("w0"), t.scalar("x0"), t.over("row", "product", "v", "w", "x")
+	l.run(2, func() {
+		row, product := l.load("row"), l.load("product")
+		build.VFNMADD231PD(l.load("w"), v0, row)
+		build.VFNMADD231PD(l.load("v"), w0, row)
+		t.fma()(l.load("x"), row, totals[l.copy])
+		t.fma()(x0, row, product)
+		l.store(row, "row")
+		l.store(product, "product")
+	})
+	t.fold(t.add(), totals)
 }
 
 // fold combines every lane of the registers and returns the result.

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"log"
 	"os"
+	"runtime"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -79,6 +80,7 @@ func read(ctx context.Context, path string, roles table.Options) (rows engine.Ro
 func fastest(work func()) float64 {
 	best, began := time.Hour, time.Now()
 	for round := 0; round < 3 && time.Since(began) < 2*time.Second; round++ {
+		runtime.GC() // Python too has freed the round before
 		start := time.Now()
 		work()
 		best = min(best, time.Since(start))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync"
 )
 
 // Stream is a dataset whose rows are seen once, as they arrive, and not kept.
@@ -12,8 +11,8 @@ import (
 type Stream struct {
 	shape Shape
 	next  func() (Rows, error)
-	rest  Rows // of the last chunk
-	spare sync.Pool
+	rest  Rows       // of the last chunk
+	spare chan *Rows // visited blocks; a sync.Pool would hide some from the thread that fills
 }
 
 // NewStream returns the dataset of the chunks that next gives before io.EOF.
@@ -36,6 +35,7 @@ func (t *Stream) Run(ctx context.Context, pass Pass) (Partial, error) {
 
 	s := scan{pass: pass, shape: t.shape}
 	team := newTeam(ctx)
+	t.spare = make(chan *Rows, Threads(ctx))
 	blocks := 0
 	for more := true; more && team.ok(); {
 		var rows *Rows
@@ -49,7 +49,7 @@ func (t *Stream) Run(ctx context.Context, pass Pass) (Partial, error) {
 		number, block := blocks, Block{Rows: *rows, First: blocks * t.shape.BlockRows()}
 		blocks++
 		visit := func() error {
-			defer t.spare.Put(rows)
+			defer t.offer(rows)
 			return s.visit(ctx, number, block)
 		}
 		if !team.recruit(visit) {
@@ -62,11 +62,19 @@ func (t *Stream) Run(ctx context.Context, pass Pass) (Partial, error) {
 	return s.Result(blocks)
 }
 
+func (t *Stream) offer(block *Rows) {
+	select {
+	case t.spare <- block:
+	default:
+	}
+}
+
 // fill copies chunks into a block, and reports whether more may follow.
 func (t *Stream) fill() (block *Rows, more bool, err error) {
 	size := t.shape.BlockRows()
-	block, ok := t.spare.Get().(*Rows)
-	if !ok {
+	select {
+	case block = <-t.spare:
+	default:
 		block = &Rows{Features: NewMatrix(size, t.shape.Columns, t.shape.Precision)}
 	}
 	block.Features.F64, block.Features.F32 = block.Features.F64[:0], block.Features.F32[:0]

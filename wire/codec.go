@@ -11,6 +11,8 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	basisv1 "github.com/basis/basis/gen/basis/v1"
 )
 
 // bulkBytes is the size from which saving a copy is worth walking a message by reflection.
@@ -63,6 +65,9 @@ func read(r *mem.Reader, size int, m protoreflect.Message) error {
 			bulk := Buffer[byte](n)
 			_, err = io.ReadFull(r, bulk)
 			m.Set(field, protoreflect.ValueOfBytes(bulk))
+			if matrix, ok := m.Interface().(*basisv1.Matrix); ok {
+				matrix.Raw = bulk // Set drops the capacity, by which Recycle knows a buffer
+			}
 		}
 		if err != nil {
 			return err

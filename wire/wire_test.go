@@ -109,3 +109,17 @@ func FuzzCodec(f *testing.F) {
 		}
 	})
 }
+
+func TestReceivedRowsCanBeRecycled(t *testing.T) {
+	encoded, err := wire.Codec().Marshal(&basisv1.Chunk{Features: wire.Raw(1, make([]float64, wire.ChunkBytes/8))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var chunk basisv1.Chunk
+	if err := wire.Codec().Unmarshal(encoded, &chunk); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := cap(chunk.Features.Raw), cap(wire.Buffer[byte](wire.ChunkBytes)); got != want {
+		t.Errorf("the rows lie in %d bytes, and a buffer has %d", got, want)
+	}
+}

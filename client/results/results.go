@@ -58,6 +58,7 @@ func OfTable(ctx context.Context, c *client.Client, r Request, input *table.Tabl
 				if !yield(&basisv1.Chunk{Features: batch.Chunk.GetFeatures()}, err) {
 					return
 				}
+				wire.Recycle(batch.Chunk.GetFeatures().GetRaw())
 			}
 		}
 		var names []string

@@ -19,7 +19,7 @@ func (pr *problem) leading(ctx context.Context, scales []float64, near *estimate
 		linalg.ScaleColumns(dst.Cells(), scales)
 		return err
 	}
-	if near != nil && len(near.Values) == k && p > 16+4*k {
+	if near != nil && len(near.Values) == k && p > max(fewColumns, 16+4*k) {
 		// The gradient needs a few more digits than the last one had.
 		tolerance := max(1e-2*min(near.steepest(), 1e-2), 1e-14*near.Values[0])
 		if eigen, ok, err := refine(ctx, multiply, near.Vectors, tolerance); ok || err != nil {

@@ -19,6 +19,7 @@ type problem struct {
 	*correlations
 	factors int
 	floors  []float64 // of the uniquenesses
+	known   *estimate // where an earlier start ended, if there was one
 }
 
 // estimate is a choice of uniquenesses, with the eigenpairs that exceed 1.
@@ -72,7 +73,13 @@ func (e *estimate) rounding() float64 { return 3e-14 * (simd.Sum(e.Values) + flo
 
 func (e *estimate) steepest() float64 { return floats.Norm(e.gradient, math.Inf(1)) }
 
-func (e *estimate) Settled() bool { return e.steepest() <= max(1e-8, e.rounding()) }
+func (e *estimate) Settled() bool { return e.steepest() <= max(1e-8, e.rounding()) || e.nearKnown() }
+
+// nearKnown reports whether climbing on would only find the known maximum again.
+func (e *estimate) nearKnown() bool {
+	near := func(u, known float64) bool { return math.Abs(u-known) < 0.1*known }
+	return e.known != nil && e.misfit >= e.known.misfit && slices.EqualFunc(e.uniquenesses, e.known.uniquenesses, near)
+}
 
 func (e *estimate) Gradient() []float64 { return e.gradient }
 

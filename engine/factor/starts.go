@@ -35,8 +35,10 @@ func maximizeLikelihood(ctx context.Context, c *correlations, factors int, seed 
 	} else if slices.Contains(best.held, true) {
 		others = make([]*estimate, 1)
 	}
+	again := *pr
+	again.known = best
 	err = engine.Parallel(ctx, len(others), func(i int) (err error) {
-		others[i], err = pr.climb(ctx, i+1, seed)
+		others[i], err = again.climb(ctx, i+1, seed)
 		return err
 	})
 	if err != nil {

@@ -80,7 +80,9 @@ func read(ctx context.Context, path string, roles table.Options) (rows engine.Ro
 func fastest(work func()) float64 {
 	best, began := time.Hour, time.Now()
 	for round := 0; round < 3 && time.Since(began) < 2*time.Second; round++ {
-		runtime.GC() // Python too has freed the round before
+		if best > 10*time.Millisecond {
+			runtime.GC() // so that a large result reuses memory, as it does in Python
+		}
 		start := time.Now()
 		work()
 		best = min(best, time.Since(start))

@@ -70,7 +70,7 @@ func measure[T simd.Float](op engine.Operation, out []float64, centers *centerSe
 	set, x := packed[T](centers), linalg.Of[T](rows)
 	switch op {
 	case engine.Predict:
-		set.Nearest(x, nil, func(m pairwise.Matches[T]) { simd.Convert(out[m.First:][:len(m.Points)], m.Points) })
+		set.Assign(out, x)
 	case engine.Score:
 		set.Nearest(x, nil, func(m pairwise.Matches[T]) { simd.Convert(out[m.First:][:len(m.Points)], m.Squared) })
 	default:

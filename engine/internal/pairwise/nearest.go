@@ -22,10 +22,18 @@ type Matches[T simd.Float] struct {
 // Nearest matches any number of rows, a few at a time. If picks is not nil, it
 // matches only the rows that picks lists.
 func (s *Set[T]) Nearest(rows linalg.Dense[T], picks []int32, visit func(Matches[T])) {
-	count, step, match := rows.Rows, 20*simd.TileRows, s.matchByProduct
-	if picks != nil {
-		count = len(picks)
-	}
+	s.match(selection[T]{rows: rows, picks: picks}, visit)
+}
+
+// Assign sets dst to the number of each row's nearest point. It needs fewer
+// distances than [Set.Nearest].
+func (s *Set[T]) Assign(dst []float64, rows linalg.Dense[T]) {
+	s.match(selection[T]{rows: rows, pointsOnly: true}, func(m Matches[T]) { simd.Convert(dst[m.First:][:len(m.Points)], m.Points) })
+}
+
+func (s *Set[T]) match(all selection[T], visit func(Matches[T])) {
+	rows, picks := all.rows, all.picks
+	count, step, match := all.len(), 20*simd.TileRows, s.matchByProduct
 	if s.origin == nil {
 		step, match = linalg.PanelMultiple, s.matchDirectly
 	}
@@ -33,7 +41,7 @@ func (s *Set[T]) Nearest(rows linalg.Dense[T], picks []int32, visit func(Matches
 	defer results.Return()
 	for lo := 0; lo < count; lo += step {
 		n := min(step, count-lo)
-		batch := selection[T]{rows: rows.RowRange(lo, lo+n)}
+		batch := selection[T]{rows: rows.RowRange(lo, lo+n), pointsOnly: all.pointsOnly}
 		if picks != nil {
 			batch = selection[T]{rows: rows, picks: picks[lo : lo+n]}
 		}
@@ -93,7 +101,12 @@ func (s *Set[T]) matchByProduct(batch selection[T], m Matches[T], visit func(Mat
 		estimates, nearest, squared := m.Others.Row(i), 0, T(math.Inf(1))
 		limit := simd.Min(estimates)
 		limit += 2 * q.Slack(i, limit)
-		for j := simd.FirstAtMost(estimates, limit); j < len(estimates); j += 1 + simd.FirstAtMost(estimates[j+1:], limit) {
+		first := simd.FirstAtMost(estimates, limit)
+		if batch.pointsOnly && first < len(estimates) && simd.Min(estimates[first+1:]) > limit {
+			m.Points[i] = T(first)
+			continue
+		}
+		for j := first; j < len(estimates); j += 1 + simd.FirstAtMost(estimates[j+1:], limit) {
 			if exact := q.Exact(i, j); exact < squared {
 				nearest, squared = j, exact
 			}
@@ -107,8 +120,9 @@ func (s *Set[T]) matchByProduct(batch selection[T], m Matches[T], visit func(Mat
 
 // selection is the rows that picks lists, or all of them if it is nil.
 type selection[T simd.Float] struct {
-	rows  linalg.Dense[T]
-	picks []int32
+	rows       linalg.Dense[T]
+	picks      []int32
+	pointsOnly bool // of their matches
 }
 
 func (s *selection[T]) len() int {

@@ -145,7 +145,8 @@ func (p Params) Memory(ctx context.Context, shape engine.Shape) engine.Bytes {
 	need := engine.Float64s(9+3*threads+waitingPartials, p.Clusters, shape.Columns+4) +
 		engine.Float64s(threads, min(shape.Rows, 120), 2*shape.Columns+p.Clusters)
 	if p.Init.Rows() == 0 {
-		need += engine.Float64s(min(shape.Rows, 2*sampleSize(p.Clusters)), 3*shape.Columns+poolSize+4)
+		need += engine.Float64s(min(shape.Rows, 2*sampleSize(p.Clusters)), 3*shape.Columns+poolSize+4) +
+			engine.Float64s(secondSampleSize(shape, p.Clusters), 2*shape.Columns+4)
 	}
 	return need
 }

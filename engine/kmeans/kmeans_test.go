@@ -87,8 +87,10 @@ func TestRareClustersAreFound(t *testing.T) {
 	cells := append(make([]float64, 100_000), 1000, 1000, 1000)
 	et.Close(t, "centers", sortedCenters(et.Fit(t, kmeans.Params{Clusters: 2}, et.Features(1, cells...))), []float64{0, 1000}, 0)
 
-	cells = append(slices.Repeat([]float64{-5, 5}, 200_000), 0) // one row, at the mean
-	et.Close(t, "centers", sortedCenters(et.Fit(t, kmeans.Params{Clusters: 3}, et.Features(1, cells...))), []float64{-5, 0, 5}, 1e-12)
+	for _, pairs := range []int{200_000, 300_000} { // the second is long enough for a second sample
+		cells = append(slices.Repeat([]float64{-5, 5}, pairs), 0) // one row, at the mean
+		et.Close(t, "centers", sortedCenters(et.Fit(t, kmeans.Params{Clusters: 3}, et.Features(1, cells...))), []float64{-5, 0, 5}, 1e-12)
+	}
 }
 
 func TestRowOfWeightZeroIsAbsent(t *testing.T) {

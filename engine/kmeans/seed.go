@@ -20,6 +20,15 @@ func init() {
 // sampleSize is the expected number of rows among which seeds are chosen.
 func sampleSize(clusters int) int { return max(16384, 24*clusters) }
 
+// secondSampleSize is that of a larger sample, or 0 unless it is still small beside the dataset and in memory.
+func secondSampleSize(shape engine.Shape, clusters int) int {
+	const mostCells = 1 << 23
+	if size := 8 * sampleSize(clusters); 4*size <= shape.Rows && size*shape.Columns <= mostCells {
+		return size
+	}
+	return 0
+}
+
 // long reports whether the dataset is worth sampling.
 func (s solver) long() bool { return s.data.Shape().Rows > 2*sampleSize(s.clusters) }
 
@@ -55,7 +64,7 @@ func (s solver) seed(ctx context.Context, stats *moments.Moments, random *rand.R
 			return seeds, err
 		}
 		if seeds.Rows == s.clusters {
-			return s.rehearse(ctx, sample, seeds, random)
+			return s.rehearse(ctx, pass, sample, seeds, random)
 		}
 		census, err := takeCensus(ctx, s.data, seeds)
 		if err != nil {
@@ -67,22 +76,35 @@ func (s solver) seed(ctx context.Context, stats *moments.Moments, random *rand.R
 	}
 }
 
-// rehearse improves the seeds on the sample, if that is cheap beside iterating
-// on the dataset. Poor seeds cost the most iterations, as centers creep apart.
-func (s solver) rehearse(ctx context.Context, sample engine.Rows, seeds linalg.Matrix, random *rand.Rand) (linalg.Matrix, error) {
-	rounds := s.data.Shape().Rows / sampleSize(s.clusters) / 2
+// rehearse improves the seeds on the sample that pass drew, and then on a larger one, if that is
+// cheap beside iterating on the dataset. Poor seeds cost the most iterations, as centers creep apart.
+func (s solver) rehearse(ctx context.Context, pass *drawPass, sample engine.Rows, seeds linalg.Matrix, random *rand.Rand) (linalg.Matrix, error) {
+	shape, size := s.data.Shape(), sampleSize(s.clusters)
+	rounds := shape.Rows / size / 2
 	if rounds < 2 {
 		return seeds, nil
 	}
-	s.data, s.bounds = engine.NewTable(sample.Shape(), sample), affordableBounds(ctx, sample.Shape(), s.clusters)
-	found, err := s.lloyd(ctx, seeds)
+	small := s.on(ctx, sample)
+	found, err := small.lloyd(ctx, seeds)
 	if err == nil {
-		found, err = s.refine(ctx, found, rounds, random)
+		found, err = small.refine(ctx, found, rounds, random)
+	}
+	if times := float64(secondSampleSize(shape, s.clusters) / size); err == nil && times > 0 {
+		larger := &drawPass{From: pass.From, Seed: random.Uint64(), PerWeight: times * pass.PerWeight, PerInertia: times * pass.PerInertia}
+		if sample, err = larger.run(ctx, s.data); err == nil {
+			found, err = s.on(ctx, sample).lloyd(ctx, found.centers)
+		}
 	}
 	if isTooFewRows(err) {
 		return seeds, nil
 	}
 	return found.centers, err
+}
+
+// on returns the solver with other rows.
+func (s solver) on(ctx context.Context, rows engine.Rows) solver {
+	s.data, s.bounds = engine.NewTable(rows.Shape(), rows), affordableBounds(ctx, rows.Shape(), s.clusters)
+	return s
 }
 
 // drawPass takes each row with a chance that grows with its weight and its

@@ -40,8 +40,10 @@ type GramSum[T simd.Float] struct {
 	depth, held int // rows that the groups have room for, and that wait in them
 }
 
-// group is a copy of some neighboring columns. Three panels are also a whole
-// number of tiles' heights, so one copy serves as either factor.
+// groupPanels make a whole number of tiles' heights, so that one copy serves as either factor.
+const groupPanels = 3
+
+// group is a copy of some neighboring columns.
 type group[T simd.Float] struct {
 	Dense[T]
 	first int
@@ -55,7 +57,7 @@ func NewGramSum[T simd.Float](c Dense[T], alpha T, rows int) *GramSum[T] {
 	g := &GramSum[T]{c: c, alpha: alpha, depth: depth, cells: simd.Borrow[T]((depth + 1) * Padded[T](c.Columns))}
 	// The columns that do not fill a panel come first, where they make short
 	// tiles, which are as quick as any. Last, they would make narrow ones.
-	for lo, hi := 0, (c.Columns-1)%width+1; lo < c.Columns; lo, hi = hi, min(hi+3*width, c.Columns) {
+	for lo, hi := 0, (c.Columns-1)%width+1; lo < c.Columns; lo, hi = hi, min(hi+groupPanels*width, c.Columns) {
 		down := Padded[T](hi - lo)
 		cells := g.cells[(depth+1)*Padded[T](lo):][:depth*down] // a spare row keeps groups out of each other's cache sets
 		if down > hi-lo {
@@ -94,13 +96,15 @@ func (g *GramSum[T]) Finish(ctx context.Context) error {
 func (g *GramSum[T]) multiply(ctx context.Context) error {
 	depth, width := g.held, simd.PanelWidth[T]()
 	g.held = 0
-	return engine.Parallel(ctx, len(g.groups), func(i int) error {
-		left := g.groups[i]
-		tile := simd.Tile[T]{Depth: depth, ADown: 1, AAlong: left.Down, CDown: g.c.Down, Alpha: g.alpha, Add: true}
-		for _, right := range g.groups[i:] {
+	return engine.ParallelRanges(ctx, len(g.groups), max(1, stripRows/(groupPanels*width)), func(lo, hi int) error {
+		tile := simd.Tile[T]{Depth: depth, ADown: 1, CDown: g.c.Down, Alpha: g.alpha, Add: true}
+		for at, right := range g.groups[lo:] {
 			for j := 0; j < right.Columns; j += width {
-				rows := min(left.Columns, right.first+j+width-left.first)
-				tile.Run(rows, min(width, right.Columns-j), left.Data, right.Data[j:], right.Down, g.c.Data[left.first*g.c.Down+right.first+j:])
+				for _, left := range g.groups[lo:min(hi, lo+at+1)] {
+					tile.AAlong = left.Down
+					rows := min(left.Columns, right.first+j+width-left.first)
+					tile.Run(rows, min(width, right.Columns-j), left.Data, right.Data[j:], right.Down, g.c.Data[left.first*g.c.Down+right.first+j:])
+				}
 			}
 		}
 		return nil

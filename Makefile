@@ -46,8 +46,9 @@ test-installed:
 test-python:
 	$(conda) pytest -p no:cacheprovider client/python
 
+# The packages whose tests run goroutines. The others would add minutes of compiling libraries.
 test-race:
-	CGO_ENABLED=1 go test -race ./server/... ./client/... ./engine
+	CGO_ENABLED=1 go test -race ./server ./server/memory ./server/store ./client ./client/table ./engine
 
 test-cluster:
 	$(servers) go test -tags cluster -parallel 4 ./server/cluster ./server/store/bucket
